@@ -28,6 +28,7 @@ mod options;
 mod patterns;
 mod plan;
 mod record;
+mod report;
 mod results;
 mod schedule;
 mod source;
@@ -151,7 +152,7 @@ impl Study {
         // Asked first, since other shards may finish while the results are read.
         let complete = missing(&folder, &chosen)?.is_empty();
         let results = Results::read(&folder)?;
-        if complete { results.write() } else { Ok(results.status) }
+        if complete { report::write(results) } else { Ok(results.status) }
     }
 
     fn plan(&self, options: &RunOptions) -> Result<(Plan, Vec<Source>)> {
@@ -231,7 +232,7 @@ pub fn merge(
     folder.save()?;
     facts.iter().try_for_each(|(data, facts)| folder.save_facts(data, facts))?;
     parts.iter().try_for_each(|part| folder.absorb(part))?;
-    Results::read(&folder)?.write()
+    report::write(Results::read(&folder)?)
 }
 
 fn set_threshold(plan: &mut Plan, threshold: Option<f64>) -> Result<()> {

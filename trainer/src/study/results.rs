@@ -2,12 +2,12 @@
 //! path, so every way of running a study gives the same bytes.
 
 use super::folder::Folder;
-use super::plan::{Configuration, Protocol, distinct};
+use super::options::Status;
+use super::plan::{Configuration, distinct};
 use super::record::Record;
 use super::source::Facts;
 use super::table::Table;
-use super::{Status, accuracy, patterns};
-use crate::{Result, files};
+use crate::Result;
 
 pub(super) struct Results<'f> {
     pub folder: &'f Folder,
@@ -71,17 +71,5 @@ impl<'f> Results<'f> {
 
     pub fn facts(&self, data: &str) -> &Facts {
         &self.sets.iter().find(|(name, _)| *name == data).expect("a trial's data set").1
-    }
-
-    pub fn write(self) -> Result<Status> {
-        let Output { runs, summary, digest, page } = match self.folder.plan.protocol {
-            Protocol::Patterns => patterns::output(&self)?,
-            Protocol::Accuracy => accuracy::output(&self),
-        };
-        let path = |name| self.folder.path.join(name);
-        files::write_atomically(&path("runs.csv"), runs.csv())?;
-        files::write_atomically(&path("summary.csv"), summary.csv())?;
-        files::write_atomically(&path("report.html"), page)?;
-        Ok(Status { report: Some(path("report.html")), table: Some(digest.text()), ..self.status })
     }
 }

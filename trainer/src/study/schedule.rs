@@ -8,9 +8,10 @@ use std::time::Instant;
 
 use super::accuracy::{self, Subtrees};
 use super::folder::Folder;
+use super::options::Progress;
+use super::patterns;
 use super::plan::{Job, Learner, Protocol};
 use super::source::Subject;
-use super::{Progress, patterns};
 use crate::train::Trainer;
 use crate::{Error, Result};
 

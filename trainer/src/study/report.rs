@@ -1,0 +1,19 @@
+//! Writes a study's tables and its page into its folder, as its protocol makes them.
+
+use super::options::Status;
+use super::plan::Protocol;
+use super::results::{Output, Results};
+use super::{accuracy, patterns};
+use crate::{Result, files};
+
+pub(super) fn write(results: Results<'_>) -> Result<Status> {
+    let Output { runs, summary, digest, page } = match results.folder.plan.protocol {
+        Protocol::Patterns => patterns::output(&results)?,
+        Protocol::Accuracy => accuracy::output(&results),
+    };
+    let path = |name| results.folder.path.join(name);
+    files::write_atomically(&path("runs.csv"), runs.csv())?;
+    files::write_atomically(&path("summary.csv"), summary.csv())?;
+    files::write_atomically(&path("report.html"), page)?;
+    Ok(Status { report: Some(path("report.html")), table: Some(digest.text()), ..results.status })
+}

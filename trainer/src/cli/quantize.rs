@@ -6,7 +6,7 @@ use graphcam_runtime::format::tag;
 
 use super::data::{self, ReadArgs};
 use super::output::{note, print, print_json};
-use crate::analysis::test_graphs;
+use crate::quantize::split::CalibrationSplit;
 use crate::quantize::{Both, Loss, Options, compare, float_network, quantize};
 use crate::wording::counted;
 use crate::{ModelFile, Result};
@@ -56,9 +56,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let data = args.read.load(&args.calibrate)?;
     let other = args.compare.map(|source| args.read.load(&source)).transpose()?;
 
-    let test = test_graphs(&float, &data).unwrap_or_default();
-    let mut calibration: Vec<_> = (0..data.graphs().len()).collect();
-    calibration.retain(|graph| test.binary_search(graph).is_err());
+    let CalibrationSplit { calibration, test } = CalibrationSplit::of(&float, &data);
     let integer = quantize(&float, &data, &calibration, &Options { headroom: args.headroom })?;
 
     let calibration_graphs = calibration.len();

@@ -17,6 +17,7 @@ mod loss;
 mod moments;
 mod probe;
 mod rounding;
+pub(crate) mod split;
 
 use convert::{Converter, check_layers};
 pub use loss::{Both, Loss, compare};

@@ -6,8 +6,10 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
+use crate::products;
+
 pub fn run(sh: &Shell) -> Result<()> {
-    crate::build(sh)?;
+    products::build(sh)?;
     let began = Instant::now();
     let graphcam = "target/release/graphcam";
     let data = "target/demo/BA2grid";

@@ -9,6 +9,7 @@ mod firmware;
 mod fuzz;
 mod host;
 mod models;
+mod products;
 mod test;
 mod tools;
 
@@ -48,7 +49,7 @@ fn run(task: Task) -> Result<()> {
         Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the repository"),
     );
     match task {
-        Task::Build => build(sh),
+        Task::Build => products::build(sh),
         Task::Demo => demo::run(sh),
         Task::Test(args) => test::run(sh, &args),
         Task::Bench(args) => bench::run(sh, &args),
@@ -58,17 +59,6 @@ fn run(task: Task) -> Result<()> {
         Task::Models(args) => models::run(sh, &args),
         Task::Fuzz(args) => fuzz::run(sh, &args),
     }
-}
-
-fn build(sh: &Shell) -> Result<()> {
-    host::build(sh)?;
-    build_targets(sh)
-}
-
-/// All that `verify --emulate` and `explore` need, in target/firmware.
-fn build_targets(sh: &Shell) -> Result<()> {
-    firmware::build(sh)?;
-    browser::build(sh)
 }
 
 fn main() -> ExitCode {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
-use crate::{aarch64, browser, firmware, tools};
+use crate::{aarch64, browser, firmware, products, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,7 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     let stages: Vec<_> =
         all.filter(|stage| args.stages.is_empty() || args.stages.contains(stage)).collect();
     if stages != [&Stage::Lint] {
-        crate::build_targets(sh)?;
+        products::build_targets(sh)?;
         firmware::require_c_tools(sh)?;
         cmd!(sh, "cargo test --workspace --locked --no-run --quiet").run()?;
         cmd!(sh, "cargo build --workspace --locked --quiet --bin graphcam").run()?;

@@ -13,6 +13,8 @@ use case::Bench;
 use clap::ValueEnum;
 use xshell::Shell;
 
+use crate::products;
+
 const FOLDER: &str = "target/bench";
 
 #[derive(clap::Args)]
@@ -46,7 +48,7 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     let data = data.context(
         "the benchmark needs public data sets; docs/performance.md says how to get them",
     )?;
-    crate::build(sh)?;
+    products::build(sh)?;
     let bench = Bench::new(sh, sh.create_dir(FOLDER)?, data.join("data"))?;
     let (mut rows, mut sections) = (Vec::new(), Vec::new());
     for part in Part::value_variants()

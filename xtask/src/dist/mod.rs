@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::{host, tools};
+use crate::{host, products, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +30,7 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
 
 fn pack(sh: &Shell) -> Result<PathBuf> {
     let program = host::build(sh)?;
-    crate::build_targets(sh)?;
+    products::build_targets(sh)?;
     let name = format!("graphcam-{}-{}-linux", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH);
     sh.remove_path("target/dist")?;
     let folder = sh.create_dir(format!("target/dist/{name}"))?;

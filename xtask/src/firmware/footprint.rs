@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use object::{Object, ObjectSegment};
 use xshell::{Cmd, Shell};
 
-use super::{CHIPS, M4, artefact, cargo};
+use super::workspace::{CHIPS, M4, artefact, cargo};
 
 /// A name for the record, the features, and the most bytes on the Cortex-M4F.
 const BUILDS: [(&str, &str, u64); 2] =

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::{CHIPS, M4, WORKSPACE, cargo};
+use super::workspace::{CHIPS, M4, WORKSPACE, cargo};
 
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
 

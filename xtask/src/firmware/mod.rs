@@ -3,11 +3,13 @@
 mod footprint;
 mod lint;
 mod record;
+mod workspace;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use xshell::{Cmd, Shell, cmd};
+use workspace::{CHIPS, M4, WORKSPACE, artefact, cargo};
+use xshell::{Shell, cmd};
 
 use crate::tools::{self, Program};
 
@@ -26,18 +28,6 @@ const C_TOOLS: [Program; 2] = [
         debian: &["gcc-arm-none-eabi", "libnewlib-arm-none-eabi"],
     },
 ];
-
-const M4: &str = "thumbv7em-none-eabihf";
-
-/// Each firmware's package and target.
-const CHIPS: [(&str, &str); 3] = [
-    ("cortex-m4", M4),
-    ("cortex-m0", "thumbv6m-none-eabi"),
-    ("riscv32", "riscv32imc-unknown-none-elf"),
-];
-
-const WORKSPACE: [&str; 5] =
-    ["--locked", "--manifest-path", "firmware-examples/Cargo.toml", "--target-dir", "target/chips"];
 
 const HEADER: &str = "runtime/c/include/graphcam.h";
 
@@ -101,15 +91,6 @@ pub fn check(sh: &Shell) -> Result<()> {
     footprint::check_that_the_proof_can_fail(sh)?;
     lint::run(sh)?;
     record::check(sh)
-}
-
-/// A cargo command in the firmware's workspace.
-fn cargo<'s>(sh: &'s Shell, subcommand: &str, target: &str) -> Result<Cmd<'s>> {
-    Ok(tools::cross_cargo(sh, subcommand, target)?.arg("--release").args(WORKSPACE))
-}
-
-fn artefact(target: &str, name: &str) -> PathBuf {
-    format!("target/chips/{target}/release/{name}").into()
 }
 
 fn header(sh: &Shell) -> Result<String> {

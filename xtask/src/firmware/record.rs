@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use super::{CHIPS, footprint};
+use super::footprint;
+use super::workspace::CHIPS;
 
 const RECORD: &str = "firmware-examples/recorded.json";
 const TOLERANCE_PERCENT: u64 = 5;

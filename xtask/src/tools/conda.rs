@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
+use super::system::find;
+
 pub fn client(sh: &Shell) -> Option<PathBuf> {
-    ["micromamba", "mamba", "conda"].into_iter().find_map(|name| super::find(sh, name))
+    ["micromamba", "mamba", "conda"].into_iter().find_map(|name| find(sh, name))
 }
 
 /// Makes an environment of `packages` in `folder`.

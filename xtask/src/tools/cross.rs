@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use xshell::{Cmd, Shell, cmd};
 
-use super::{cache, cached, conda};
+use super::cache::{cache, cached};
+use super::conda;
 
 const FALLBACK_VERSION: &str = "1.96.0";
 const WASM: &str = "wasm32-unknown-unknown";

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use version::VERSION;
 use xshell::{Shell, cmd};
 
-use super::{Program, cached, conda, python, require};
-
-#[path = "../../../trainer/build/version.rs"]
-pub(super) mod version;
+use super::cache::cached;
+use super::libtorch_version::{self, VERSION};
+use super::system::{Program, require};
+use super::{conda, python};
 
 /// Where `.cargo/config.toml` tells every cargo command to look.
 const LINK: &str = ".tools/libtorch";
@@ -24,10 +23,10 @@ pub fn link_libtorch(sh: &Shell) -> Result<PathBuf> {
     let chosen = sh.var_os("LIBTORCH").map(PathBuf::from).filter(|folder| !folder.ends_with(LINK));
     let folder = match chosen {
         Some(folder) => folder,
-        None if version::check(&link).is_ok() => link.clone(),
+        None if libtorch_version::check(&link).is_ok() => link.clone(),
         None => install(sh)?,
     };
-    version::check(&folder).map_err(|cause| {
+    libtorch_version::check(&folder).map_err(|cause| {
         anyhow!("{cause}; point LIBTORCH at libtorch {VERSION}, or unset it to have that installed")
     })?;
     let folder = folder.canonicalize()?;

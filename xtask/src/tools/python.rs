@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::libtorch::version::VERSION;
-use super::{Program, cached, conda, require};
+use super::cache::cached;
+use super::conda;
+use super::libtorch_version::VERSION;
+use super::system::{Program, require};
 
 const PYTHON: Program = Program {
     name: "python3",

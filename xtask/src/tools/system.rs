@@ -1,9 +1,9 @@
 //! Programs from the system's package manager.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
-
-use super::find;
 
 pub struct Program {
     pub name: &'static str,
@@ -49,4 +49,10 @@ pub fn require(sh: &Shell, program: &Program) -> Result<()> {
         bail!("`{name} {}` still fails after installing {packages}", probe.join(" "));
     }
     Ok(())
+}
+
+/// Where `name` is on the PATH.
+pub fn find(sh: &Shell, name: &str) -> Option<PathBuf> {
+    let path = sh.var_os("PATH")?;
+    std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file())
 }

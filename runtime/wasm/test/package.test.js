@@ -168,7 +168,7 @@ test("the tarball, installed in an empty folder, runs the README's snippet and h
 
   const misuse = "// @ts-expect-error\nmodel.explain({ nodes: 4, edges: [0, 1] });\n";
   writeFileSync(join(cwd, "snippet.mts"), snippet + misuse);
-  const tools = repository("firmware-examples/browser/node_modules");
+  const tools = repository("explorer/node_modules");
   const options = "--noEmit --strict --skipLibCheck --module nodenext --types node".split(" ");
   run(`${tools}/.bin/tsc`, ...options, "--typeRoots", `${tools}/@types`, "snippet.mts");
 });

@@ -1,5 +1,5 @@
 //! `explain`, `explore`, and `verify --emulate wasm`. The pages themselves are tested in
-//! firmware-examples/browser.
+//! explorer/test.
 
 mod explain;
 mod picture;

@@ -11,7 +11,7 @@ use crate::data::write::node_link;
 use crate::data::{Dataset, MOTIF};
 use crate::{Error, ModelFile, Result};
 
-/// `firmware-examples/browser/build.js` writes this tag, and `src/library.js` reads what is in it.
+/// `explorer/build.js` writes this tag, and `src/library.js` reads what is in it.
 const OPENING: &str = r#"<script id="contents" type="application/json">"#;
 const CLOSING: &str = "</script>";
 

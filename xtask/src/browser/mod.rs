@@ -12,7 +12,7 @@ use crate::tools::{self, Program};
 const TARGET: &str = "wasm32-unknown-unknown";
 const CRATE: &str = "runtime/wasm";
 /// Its `node_modules` also has the tools for all other JavaScript.
-const EXPLORER: &str = "firmware-examples/browser";
+const EXPLORER: &str = "explorer";
 const SCRIPTS: [&str; 4] = [CRATE, EXPLORER, "trainer/src/device", "xtask"];
 
 const CHROMIUM: Program =

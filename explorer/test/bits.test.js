@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { randomLcg } from "d3-random";
-import { Model } from "../../../target/firmware/wasm/index.js";
+import { Model } from "../../target/firmware/wasm/index.js";
 import { graphcam, launch, repository } from "./browser.js";
 
 // The package is imported as a page would import it, with no bundler.

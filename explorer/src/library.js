@@ -1,7 +1,7 @@
 // The models and graphs to choose from: those inside the page, and those that the user opens.
 
 import wasm from "graphcam.wasm";
-import { Model } from "../../../runtime/wasm/js/index.js";
+import { Model } from "../../runtime/wasm/js/index.js";
 import { fromNodeLink } from "./graph.js";
 import { Sheet } from "./sheet.js";
 

@@ -1,6 +1,6 @@
 // Times an edit in the explorer, and a call of the package. Run `cargo xtask build` first.
 //
-// usage: node firmware-examples/browser/bench.js
+// usage: node explorer/bench.js
 
 import { readFileSync } from "node:fs";
 import { median, quantile, range } from "d3-array";

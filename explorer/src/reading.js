@@ -5,7 +5,7 @@ import { max, range } from "d3-array";
 /**
  * @typedef {object} Reading
  * @property {import("./library.js").Entry} entry
- * @property {import("../../../runtime/wasm/js/index.js").Explanation} result
+ * @property {import("../../runtime/wasm/js/index.js").Explanation} result
  * @property {number} explained The index of the explained class.
  * @property {number[]} cam That class's.
  * @property {number} peak The largest size of a value in `cam`.

@@ -6,8 +6,7 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-export const repository = (/** @type {string} */ path) =>
-  join(import.meta.dirname, "../../..", path);
+export const repository = (/** @type {string} */ path) => join(import.meta.dirname, "../..", path);
 
 export const EXPLORER = pathToFileURL(repository("target/firmware/explorer/index.html")).href;
 

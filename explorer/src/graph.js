@@ -1,10 +1,10 @@
 // A graph that is never changed in place: each edit gives a new one, so undo is a list of them.
 
-import { edgesOf, nameOf } from "../../../runtime/wasm/js/node-link.js";
+import { edgesOf, nameOf } from "../../runtime/wasm/js/node-link.js";
 
 /**
  * @typedef {object} Node
- * @property {import("../../../runtime/wasm/js/node-link.js").NodeId} id
+ * @property {import("../../runtime/wasm/js/node-link.js").NodeId} id
  * @property {string} key The id as text.
  * @property {string} [label]
  * @property {number | ArrayLike<number>} [x]

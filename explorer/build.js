@@ -12,7 +12,7 @@ const text = (/** @type {string[]} */ ...path) => readFileSync(join(here, ...pat
 
 /** @returns {import("./src/library.js").Contents} */
 function contents() {
-  const folder = join(here, "../../models");
+  const folder = join(here, "../models");
   const files = readdirSync(folder).filter((file) => file.endsWith(".gcam"));
   const names = files.map((file) => file.replace(/\.gcam$/, "")).sort();
   /** @type {{data: string, name: string, first: string[]}[]} */
@@ -45,7 +45,7 @@ function contents() {
 function licences(inputs) {
   const packages = new Set(inputs.flatMap((path) => /node_modules\/([^/]+)/.exec(path)?.[1] ?? []));
   const notices = [...packages].sort().map((name) => [name, text("node_modules", name, "LICENSE")]);
-  const own = ["graphcam (MIT or Apache-2.0)", text("../../LICENSE-MIT")];
+  const own = ["graphcam (MIT or Apache-2.0)", text("../LICENSE-MIT")];
   const escaped = (/** @type {string} */ words) =>
     words.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
   return [own, ["Other credits", text("credits.txt")], ...notices]

@@ -3,6 +3,7 @@
 mod aarch64;
 mod bench;
 mod browser;
+mod compatibility;
 mod demo;
 mod dist;
 mod firmware;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
-use crate::{aarch64, browser, firmware, products, tools};
+use crate::{aarch64, browser, compatibility, firmware, products, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +26,8 @@ enum Stage {
     Browser,
     /// The golden models with NEON, under qemu-user
     Aarch64,
+    /// The Rust interfaces against those of release 1, and a new GIN on its firmware
+    Compatibility,
 }
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -50,6 +52,7 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
             Stage::Firmware => firmware::check(sh)?,
             Stage::Browser => browser::check(sh)?,
             Stage::Aarch64 => aarch64::check(sh)?,
+            Stage::Compatibility => compatibility::check(sh)?,
         }
         eprintln!("{stage:?}: passed in {} s", began.elapsed().as_secs());
     }

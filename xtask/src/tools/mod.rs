@@ -7,6 +7,8 @@ mod libtorch;
 #[path = "../../../trainer/build/version.rs"]
 mod libtorch_version;
 mod python;
+pub mod release_1;
+mod semver;
 mod system;
 
 pub use cache::{cache, cached};
@@ -14,4 +16,5 @@ pub use conda::create as conda_create;
 pub use cross::cross_cargo;
 pub use libtorch::link_libtorch;
 pub use python::{python_linters, python_peers};
+pub use semver::semver_checks;
 pub use system::{Program, require};

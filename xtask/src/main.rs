@@ -4,6 +4,7 @@ mod aarch64;
 mod bench;
 mod browser;
 mod compatibility;
+mod cycles;
 mod demo;
 mod dist;
 mod firmware;
@@ -30,6 +31,8 @@ enum Task {
     Demo,
     /// Run all tests and linters
     Test(test::Args),
+    /// Find files of a crate that import each other
+    Cycles,
     /// Measure graphcam beside its peers
     Bench(bench::Args),
     /// Pack a release archive, and check both ways of installing
@@ -53,6 +56,7 @@ fn run(task: Task) -> Result<()> {
         Task::Build => products::build(sh),
         Task::Demo => demo::run(sh),
         Task::Test(args) => test::run(sh, &args),
+        Task::Cycles => cycles::check(sh),
         Task::Bench(args) => bench::run(sh, &args),
         Task::Dist(args) => dist::run(sh, &args),
         Task::Serve(args) => browser::serve(sh, &args),

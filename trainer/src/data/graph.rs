@@ -7,6 +7,14 @@ use graphcam_runtime::{Direction, Label};
 
 use crate::{Error, Result};
 
+/// The pattern that a data set's own ground truth marks: see [`Graph::mask`].
+///
+/// ```
+/// let data = graphcam::data::BuiltIn::Ba2Grid.generate(2, 0);
+/// assert!(data.graphs()[1].mask(graphcam::data::MOTIF).unwrap().contains(&true));
+/// ```
+pub const MOTIF: &str = "motif";
+
 /// What the user calls a node.
 ///
 /// ```
@@ -151,7 +159,7 @@ impl Graph {
         self.directed
     }
 
-    /// Which nodes belong to `pattern`. The data's own ground truth is [`MOTIF`](super::MOTIF).
+    /// Which nodes belong to `pattern`. The data's own ground truth is [`MOTIF`].
     pub fn mask(&self, pattern: &str) -> Option<&[bool]> {
         self.masks.get(pattern).map(Vec::as_slice)
     }

@@ -1,6 +1,6 @@
 //! Graphs on which the motif and the average degree disagree.
 
-use super::{BuiltIn, Motif, finished, tree};
+use super::sets::{BuiltIn, Motif, finished, tree};
 use crate::data::seeded::Seeded;
 use crate::data::{Dataset, Graph};
 
@@ -65,7 +65,7 @@ fn extends(graph: &Graph, motif: &Motif, image: &mut Vec<u32>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{GRID, HOUSE};
+    use super::super::sets::{GRID, HOUSE};
     use super::*;
     use crate::data::Summary;
 

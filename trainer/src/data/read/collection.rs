@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::folder::{Folder, file_name, split_extension};
+use super::reader::Reader;
 use super::text::Text;
-use super::{Reader, tu};
+use super::{detect, tu};
 use crate::Result;
 use crate::wording::listed;
 
@@ -94,7 +95,7 @@ fn graph_files(reader: &mut Reader<'_>, mut folder: Folder) -> Result<()> {
     graphs.sort_by_cached_key(|file| natural(file));
     for file in &graphs {
         let (text, before) = (folder.read(reader, file)?, reader.graphs.len());
-        reader.graphs_of(&text)?;
+        detect::read(reader, &text)?;
         match &mut reader.graphs[before..] {
             [] => return Err(text.error_at(0, "it holds no graph; remove the file")),
             [only] => only.graph.name = Some(file.replace('\\', "/")),

@@ -1,11 +1,25 @@
 //! A file's format, from its contents: a name can mislead, and standard input has none.
 
-use super::gin;
+use super::reader::Reader;
 use super::text::Text;
+use super::{gin, graphml, json, table};
 use crate::data::Format;
 use crate::{Error, Result};
 
-pub(super) fn format_of(text: &Text) -> Result<Format> {
+/// Reads the graphs of `text`, in whichever format it has.
+pub(super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()> {
+    match reader.options.data_format.map_or_else(|| format_of(text), Ok)? {
+        Format::Json => json::read(reader, text),
+        Format::GraphMl => graphml::read(reader, text),
+        Format::Gin => gin::read(reader, text),
+        Format::Edges => {
+            let nodes = reader.node_table.take();
+            table::edges::read(reader, text, nodes.as_ref())
+        }
+    }
+}
+
+fn format_of(text: &Text) -> Result<Format> {
     let Some(first) = text.lines().next() else {
         return Err(Error::new("it is empty, or holds only comments").at(&text.origin));
     };

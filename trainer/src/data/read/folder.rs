@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
+use super::limits;
+use super::reader::Reader;
 use super::text::Text;
-use super::{Reader, limits};
 use crate::{Error, Result};
 
 pub(super) struct Folder {

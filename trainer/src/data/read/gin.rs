@@ -2,8 +2,9 @@
 //! `nodes class`; for each node a line `tag count neighbours… attributes…`.
 
 use super::notes::Owner;
+use super::reader::Reader;
 use super::text::Text;
-use super::{Reader, limits, value};
+use super::{limits, value};
 use crate::Result;
 use crate::data::Annotated;
 use crate::wording::{counted, quoted};

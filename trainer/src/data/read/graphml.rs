@@ -8,9 +8,10 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
 use super::notes::Owner;
+use super::reader::Reader;
 use super::record::Record;
 use super::text::Text;
-use super::{Reader, limits, value};
+use super::{limits, value};
 use crate::data::NodeId;
 use crate::wording::quoted;
 use crate::{Error, Result};

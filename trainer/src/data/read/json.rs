@@ -11,9 +11,10 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::notes::Owner;
+use super::reader::Reader;
 use super::record::Record;
 use super::text::{Text, is_comment};
-use super::{Reader, value};
+use super::value;
 use crate::Result;
 use crate::data::NodeId;
 use crate::wording::{listed, quoted};

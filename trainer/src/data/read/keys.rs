@@ -1,11 +1,20 @@
 //! The keys that the options ask for, and whether the data had them.
 
-use super::Reader;
-use super::notes::Owner;
-use super::record::same_key;
+use std::collections::BTreeMap;
+
+use super::notes::{Notes, Owner};
 use crate::data::{MOTIF, ReadOptions};
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
+
+/// The entry of `key`, or else of one that differs only in case.
+pub(super) fn find<'m, V>(map: &'m BTreeMap<String, V>, key: &str) -> Option<(&'m String, &'m V)> {
+    map.get_key_value(key).or_else(|| map.iter().find(|entry| same_key(entry.0, key)))
+}
+
+pub(super) fn same_key(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
 
 impl ReadOptions {
     pub(super) fn label_key<'a>(&'a self, usual: &'a str) -> Option<&'a str> {
@@ -27,28 +36,25 @@ impl ReadOptions {
     }
 }
 
-impl Reader<'_> {
-    /// A key that the user named must exist, or a slip of the finger would go unnoticed.
-    pub(super) fn check_keys(&self) -> Result<()> {
-        let options = self.options;
-        let nodes_or_edges = &[Owner::Node, Owner::Edge][..];
-        let asked = [
-            ("--node-label", options.node_label.as_slice(), &[Owner::Node][..]),
-            ("--node-attributes", &options.node_attributes, &[Owner::Node]),
-            ("--node-gt", options.node_gt.as_slice(), nodes_or_edges),
-            ("--node-mask", &options.node_mask, nodes_or_edges),
-            ("--graph-label", options.graph_label.as_slice(), &[Owner::Graph]),
-        ];
-        for (flag, keys, owners) in asked {
-            let known = || owners.iter().flat_map(|&owner| self.notes.keys(owner));
-            let is_missing = |key: &&String| !known().any(|(had, used)| used && same_key(had, key));
-            if let Some(key) = keys.iter().find(is_missing) {
-                let noun = if owners[0] == Owner::Graph { "graph" } else { "node" };
-                let (key, had) = (quoted(key), listed(self.notes.keys(owners[0]).map(|key| key.0)));
-                let message = format!("no {noun} has the key {key} of {flag} (keys found: {had})");
-                return Err(Error::new(message));
-            }
+/// A key that the user named must exist, or a slip of the finger would go unnoticed.
+pub(super) fn check(options: &ReadOptions, notes: &Notes) -> Result<()> {
+    let nodes_or_edges = &[Owner::Node, Owner::Edge][..];
+    let asked = [
+        ("--node-label", options.node_label.as_slice(), &[Owner::Node][..]),
+        ("--node-attributes", &options.node_attributes, &[Owner::Node]),
+        ("--node-gt", options.node_gt.as_slice(), nodes_or_edges),
+        ("--node-mask", &options.node_mask, nodes_or_edges),
+        ("--graph-label", options.graph_label.as_slice(), &[Owner::Graph]),
+    ];
+    for (flag, keys, owners) in asked {
+        let known = || owners.iter().flat_map(|&owner| notes.keys(owner));
+        let is_missing = |key: &&String| !known().any(|(had, used)| used && same_key(had, key));
+        if let Some(key) = keys.iter().find(is_missing) {
+            let noun = if owners[0] == Owner::Graph { "graph" } else { "node" };
+            let (key, had) = (quoted(key), listed(notes.keys(owners[0]).map(|key| key.0)));
+            let message = format!("no {noun} has the key {key} of {flag} (keys found: {had})");
+            return Err(Error::new(message));
         }
-        Ok(())
     }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 //! `text` for encodings, `value` for spellings, `record` for the keys that the options choose.
 
 mod collection;
+mod decode;
 mod detect;
 mod folder;
 mod gin;
@@ -9,7 +10,9 @@ mod graphml;
 mod json;
 mod keys;
 pub(crate) mod limits;
+mod load;
 mod notes;
+mod reader;
 mod record;
 mod structure;
 mod table;
@@ -17,184 +20,4 @@ mod text;
 mod tu;
 mod value;
 
-use std::path::{Path, PathBuf};
-
-use self::folder::{Folder, file_name, split_extension};
-use self::notes::Notes;
-use self::text::Text;
-use super::{Annotated, BuiltIn, Dataset, Format, ReadOptions};
-use crate::{Error, Result};
-
-/// Reads a graph file, a TU folder or zip, a folder of graph files, standard input (`-`), or a
-/// [`BuiltIn`] set by its name. Any file may be gzipped.
-///
-/// ```
-/// use graphcam::data::{self, ReadOptions};
-///
-/// let data = data::load("ba2motif", &ReadOptions::default())?;
-/// assert_eq!(data.graphs().len(), 960);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
-///
-/// # Errors
-///
-/// When a file cannot be read, is malformed or ambiguous, or is past a limit. The message names
-/// the file, the line and the remedy.
-pub fn load(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset> {
-    let path = source.as_ref();
-    let origin = path.display().to_string();
-    let mut reader = Reader::new(&origin, options)?;
-    match origin.parse::<BuiltIn>() {
-        Ok(set) if set.name() == origin || !path.exists() => return reader.built_in(set),
-        _ if origin == "-" => {
-            let bytes = reader.bytes("stdin", std::io::stdin().lock())?;
-            reader.name = "stdin".into();
-            reader.contents("stdin", bytes)?;
-            return reader.finish("stdin");
-        }
-        _ if path.is_dir() => {
-            let whole = path.canonicalize().unwrap_or_else(|_| path.into());
-            reader.name = whole.file_name().unwrap_or_default().to_string_lossy().into();
-            collection::read(&mut reader, Folder::on_disk(path, limits::FOLDER_DEPTH)?)?;
-        }
-        _ => reader.file(path, &origin)?,
-    }
-    reader.finish(&origin)
-}
-
-/// Reads the contents of one file or zip, as [`load`] would read a file called `name`.
-///
-/// ```
-/// let data = graphcam::data::parse("edges.csv", b"source,target\na,b\nb,c\n", &Default::default())?;
-/// assert_eq!(data.graphs()[0].neighbours(1), [0, 2]);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
-///
-/// # Errors
-///
-/// As [`load`].
-pub fn parse(name: &str, contents: &[u8], options: &ReadOptions) -> Result<Dataset> {
-    let mut reader = Reader::new(name, options)?;
-    let bytes = reader.bytes(name, contents)?;
-    reader.contents(name, bytes)?;
-    reader.finish(name)
-}
-
-impl Dataset {
-    /// Reads node-link JSON or JSON Lines with the usual keys. [`parse`] takes options.
-    ///
-    /// ```
-    /// let json = r#"{"graph": {"label": "pair"}, "nodes": [{"id": "a"}, {"id": "b"}],
-    ///                "links": [{"source": "a", "target": "b"}]}"#;
-    /// let data = graphcam::data::Dataset::from_json("example", json)?;
-    /// assert_eq!(data.classes(), ["pair"]);
-    /// # Ok::<(), graphcam::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// When the text is not such JSON.
-    pub fn from_json(name: &str, json: &str) -> Result<Self> {
-        let options = ReadOptions { data_format: Some(Format::Json), ..ReadOptions::default() };
-        parse(name, json.as_bytes(), &options)
-    }
-}
-
-/// What has been read so far.
-struct Reader<'o> {
-    options: &'o ReadOptions,
-    name: String,
-    graphs: Vec<Annotated>,
-    notes: Notes,
-    bytes_left: u64,
-    /// Until a table of edges takes it.
-    node_table: Option<Text>,
-    graph_table: Option<Text>,
-}
-
-impl<'o> Reader<'o> {
-    fn new(origin: &str, options: &'o ReadOptions) -> Result<Self> {
-        let mut reader = Self {
-            options,
-            name: split_extension(file_name(origin)).0.into(),
-            graphs: Vec::new(),
-            notes: Notes::default(),
-            bytes_left: limits::BYTES,
-            node_table: None,
-            graph_table: None,
-        };
-        let mut table =
-            |path: &Option<PathBuf>| path.as_deref().map(|path| reader.file_text(path)).transpose();
-        let tables = (table(&options.node_table)?, table(&options.graph_table)?);
-        (reader.node_table, reader.graph_table) = tables;
-        Ok(reader)
-    }
-
-    fn add(&mut self, graph: Annotated) -> Result<()> {
-        self.graphs.push(graph);
-        limits::check(self.graphs.len(), limits::GRAPHS, "graphs")
-    }
-
-    fn built_in(self, set: BuiltIn) -> Result<Dataset> {
-        self.check_keys().map_err(|error| error.at(set))?;
-        if let Some(table) = self.node_table.or(self.graph_table) {
-            return Err(Error::new("a built-in set takes no table").at(table.origin));
-        }
-        let mut data = set.generate(set.graphs(), BuiltIn::SEED);
-        if self.options.no_node_attributes {
-            data.attributes = 0;
-            data.graphs.iter_mut().for_each(|graph| graph.attributes.clear());
-        }
-        if Path::new(set.name()).exists() {
-            data.notes.push(format!("{set} is the built-in set; write ./{set} for your own"));
-        }
-        Ok(data)
-    }
-
-    fn file(&mut self, path: &Path, origin: &str) -> Result<()> {
-        // One file of TU data stands for them all.
-        if let Some(prefix) = tu::prefix_of(file_name(origin)).filter(|_| path.exists()) {
-            let mut folder = Folder::on_disk(path.parent().unwrap_or(path), 1)?;
-            if collection::tu_sets(&folder).contains(prefix) {
-                return tu::read(self, &mut folder, prefix);
-            }
-        }
-        let bytes = self.file_bytes(path)?;
-        self.contents(origin, bytes)
-    }
-
-    fn contents(&mut self, origin: &str, bytes: Vec<u8>) -> Result<()> {
-        if text::is_zip(&bytes) {
-            return collection::read(self, Folder::zipped(origin, bytes)?);
-        }
-        let text = self.text(origin, bytes)?;
-        self.graphs_of(&text)
-    }
-
-    fn graphs_of(&mut self, text: &Text) -> Result<()> {
-        match self.options.data_format.map_or_else(|| detect::format_of(text), Ok)? {
-            Format::Json => json::read(self, text),
-            Format::GraphMl => graphml::read(self, text),
-            Format::Gin => gin::read(self, text),
-            Format::Edges => {
-                let nodes = self.node_table.take();
-                table::edges::read(self, text, nodes.as_ref())
-            }
-        }
-    }
-
-    fn finish(mut self, origin: &str) -> Result<Dataset> {
-        if let Some(table) = &self.node_table {
-            let message =
-                format!("a table of nodes goes with a table of edges, which {origin} is not");
-            return Err(Error::new(message).at(&table.origin));
-        }
-        if let Some(table) = self.graph_table.take() {
-            table::graphs::read(&mut self, &table)?;
-        }
-        let mut data = Dataset::assemble(&self.name, origin, std::mem::take(&mut self.graphs))?;
-        self.check_keys().map_err(|error| error.at(origin))?;
-        data.notes = self.notes.sentences(&data);
-        Ok(data)
-    }
-}
+pub use load::{load, parse};

@@ -4,10 +4,12 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
+use super::keys::find;
 use super::notes::Owner;
+use super::reader::Reader;
 use super::text::Text;
 use super::value::Commas;
-use super::{Reader, limits, value};
+use super::{limits, value};
 use crate::data::graph::NodeIds;
 use crate::data::{Annotated, NodeId};
 use crate::wording::{counted, listed, quoted};
@@ -43,15 +45,6 @@ pub(super) struct Record<'t> {
     pub commas: Commas,
     two_way: Vec<[u32; 2]>,
     one_way: Vec<[u32; 2]>,
-}
-
-/// The entry of `key`, or else of one that differs only in case.
-pub(super) fn find<'m, V>(map: &'m BTreeMap<String, V>, key: &str) -> Option<(&'m String, &'m V)> {
-    map.get_key_value(key).or_else(|| map.iter().find(|entry| same_key(entry.0, key)))
-}
-
-pub(super) fn same_key(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
 impl<'t> Record<'t> {

@@ -2,7 +2,8 @@
 
 use graphcam_runtime::Direction;
 
-use super::{Reader, limits};
+use super::limits;
+use super::reader::Reader;
 use crate::Result;
 use crate::data::Graph;
 

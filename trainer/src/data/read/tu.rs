@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::folder::{Folder, file_name, split_extension};
+use super::keys::find;
 use super::notes::Owner;
-use super::record::find;
+use super::reader::Reader;
 use super::text::Text;
-use super::{Reader, limits, value};
+use super::{limits, value};
 use crate::data::graph::NodeIds;
 use crate::data::{Annotated, NodeId};
 use crate::wording::{counted, quoted};

@@ -4,11 +4,12 @@
 use std::collections::HashMap;
 
 use super::super::notes::Owner;
+use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
-use super::super::{Reader, limits, value};
-use super::rows::Row;
-use super::{GRAPH_COLUMN, Table, column};
+use super::super::{limits, value};
+use super::layout::{GRAPH_COLUMN, Table, column};
+use super::rows::{HEAD, Row};
 use crate::Result;
 use crate::data::NodeId;
 use crate::wording::{counted, quoted};
@@ -172,7 +173,7 @@ fn read_nodes<'t>(
 fn refuse_matrix(table: &Table<'_>) -> Result<()> {
     let Some((_, first)) = table.solid().next() else { return Ok(()) };
     let is_bit = |cell: &String| matches!(value::whole(cell), Some(0 | 1));
-    let is_square = table.solid().count() == first.cells.len().min(super::HEAD);
+    let is_square = table.solid().count() == first.cells.len().min(HEAD);
     if first.cells.len() > 2
         && is_square
         && table.solid().all(|(_, row)| row.cells.iter().all(is_bit))

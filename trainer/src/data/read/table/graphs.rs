@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::super::folder::{file_name, split_extension};
 use super::super::notes::Owner;
+use super::super::reader::Reader;
 use super::super::text::Text;
-use super::super::{Reader, value};
-use super::{Table, column, named};
+use super::super::value;
+use super::layout::{Table, column, named};
 use crate::Result;
 use crate::data::Annotated;
 use crate::wording::{listed, quoted};

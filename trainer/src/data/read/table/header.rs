@@ -1,8 +1,9 @@
 //! Where the edges of a table start, and which columns hold their ends.
 
-use super::super::{Reader, value};
+use super::super::reader::Reader;
+use super::super::value;
+use super::layout::{Table, column, named, plain};
 use super::rows::Row;
-use super::{Table, column, named};
 use crate::Result;
 use crate::wording::{listed, quoted};
 
@@ -138,9 +139,7 @@ impl Table<'_> {
         let is_whole = |column| rows().all(|row| value::whole(row.cell(column)).is_some());
         let is_number = |column| rows().all(|row| value::is_number(row.cell(column)));
         let is_other = |column| match (is_whole(0), is_whole(1)) {
-            (true, true) => {
-                !is_whole(column) || super::plain(self.head[header].cell(column)) == "weight"
-            }
+            (true, true) => !is_whole(column) || plain(self.head[header].cell(column)) == "weight",
             (false, false) => is_number(column),
             _ => false,
         };

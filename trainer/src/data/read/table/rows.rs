@@ -4,6 +4,9 @@ use super::super::text::{Text, is_blank, is_comment};
 use super::super::value;
 use crate::Result;
 
+/// The rows, comments aside, by which a table's layout is judged.
+pub(super) const HEAD: usize = 50;
+
 /// A row that is not empty. Its cells are trimmed, and the last is not empty.
 #[derive(Clone, Debug)]
 pub(super) struct Row {
@@ -56,7 +59,7 @@ pub(super) fn split(text: &Text) -> (Option<u8>, Rows<'_>) {
 
 /// The delimiter that most lines have outside quotes and brackets.
 fn sniff(text: &Text) -> Option<u8> {
-    let lines: Vec<_> = text.lines().take(super::HEAD).collect();
+    let lines: Vec<_> = text.lines().take(HEAD).collect();
     let last = lines.last()?;
     let count = |delimiter| lines.iter().filter(|line| has_bare(line, delimiter)).count();
     // Of equal counts the last wins: a comma beside any other is a decimal mark or plain text.

@@ -1,0 +1,38 @@
+//! What every format reads into.
+
+use super::limits;
+use super::notes::Notes;
+use super::text::Text;
+use crate::Result;
+use crate::data::{Annotated, ReadOptions};
+
+/// What has been read so far.
+pub(super) struct Reader<'o> {
+    pub options: &'o ReadOptions,
+    pub name: String,
+    pub graphs: Vec<Annotated>,
+    pub notes: Notes,
+    pub bytes_left: u64,
+    /// Until a table of edges takes it.
+    pub node_table: Option<Text>,
+    pub graph_table: Option<Text>,
+}
+
+impl<'o> Reader<'o> {
+    pub fn new(name: &str, options: &'o ReadOptions) -> Self {
+        Self {
+            options,
+            name: name.into(),
+            graphs: Vec::new(),
+            notes: Notes::default(),
+            bytes_left: limits::BYTES,
+            node_table: None,
+            graph_table: None,
+        }
+    }
+
+    pub fn add(&mut self, graph: Annotated) -> Result<()> {
+        self.graphs.push(graph);
+        limits::check(self.graphs.len(), limits::GRAPHS, "graphs")
+    }
+}

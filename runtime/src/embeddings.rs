@@ -42,7 +42,7 @@ impl<'a> Embeddings<'a> {
         unit: f32,
     ) -> Self {
         let rows = bytemuck::try_cast_slice(rows).unwrap_or_default();
-        Self { layer, width, colours, rows, unit: (size_of::<N>() == 2).then_some(unit) }
+        Self { layer, width, colours, rows, unit: N::INTEGER.then_some(unit) }
     }
 
     /// The layer that has just run, from 1; or 0 for the input features.

@@ -8,17 +8,16 @@
 
 use crate::colours::{Colours, mix};
 use crate::error::{At, Fault};
-use crate::format::{EncodingRecord, NumberType, padded};
+use crate::format::{EncodingRecord, NumberType, check_names, padded};
 use crate::kernels::{Machine, Number};
-use crate::model::{Weights, check_floats, check_names};
+use crate::tensor::{Tensors, check_floats};
 use crate::{Error, Graph, Label};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Encoding<'a> {
     /// An offset and a factor for each attribute.
     pub scaling: &'a [[f32; 2]],
-    pub names: &'a [u8],
-    vocabulary: &'a [Label],
+    pub vocabulary: &'a [Label],
     degrees: usize,
     constants: usize,
     constant: f32,
@@ -31,13 +30,12 @@ pub(crate) struct Encoding<'a> {
 impl<'a> Encoding<'a> {
     pub fn new(
         record: EncodingRecord<'a>,
-        weights: Weights<'a>,
+        tensors: Tensors<'a>,
         colour_by_degree: bool,
     ) -> Result<Self, Error> {
         let encoding = Self {
-            scaling: weights.vector(record.scaling, NumberType::F32, record.attributes)?,
-            names: record.names,
-            vocabulary: weights.vector(record.codes, NumberType::I32, record.labels)?,
+            scaling: tensors.vector(record.scaling, NumberType::F32, record.attributes)?,
+            vocabulary: tensors.vector(record.codes, NumberType::I32, record.labels)?,
             degrees: record.degrees.into(),
             constants: record.constants.into(),
             constant: record.constant,
@@ -68,22 +66,31 @@ impl<'a> Encoding<'a> {
         Ok(graph.with_labels(labels).with_attributes(attributes))
     }
 
-    /// Colours the nodes by their features, and writes a row of features for each colour.
+    /// Round 0: colours the nodes by their features.
     #[inline(never)]
-    pub fn start<N: Number>(
-        &self,
-        machine: &mut Machine,
-        colours: &mut Colours<'_>,
-        rows: &mut [N],
-    ) -> Result<(), Error> {
+    pub fn start(&self, machine: Machine, colours: &mut Colours<'_>) -> Result<(), Fault> {
         machine.vectorised(
             #[inline(always)]
             || {
                 self.colour(colours)?;
                 #[cfg(x86_simd)]
-                colours.prepare(*machine);
-                self.encode(machine, colours, rows)
+                colours.prepare(machine);
+                Ok(())
             },
+        )
+    }
+
+    /// Writes a row of features for each colour.
+    #[inline(never)]
+    pub fn encode<N: Number>(
+        &self,
+        machine: &mut Machine,
+        colours: &Colours<'_>,
+        rows: &mut [N],
+    ) -> Result<(), Error> {
+        machine.vectorised(
+            #[inline(always)]
+            || self.write(machine, colours, rows),
         )
     }
 
@@ -123,7 +130,7 @@ impl<'a> Encoding<'a> {
     }
 
     #[inline(always)]
-    fn encode<N: Number>(
+    fn write<N: Number>(
         &self,
         machine: &mut Machine,
         colours: &Colours<'_>,

@@ -55,52 +55,31 @@ mod features;
 pub mod format;
 mod graph;
 mod kernels;
-mod layers;
+mod label;
+mod limits;
+mod load;
 #[cfg(feature = "nalgebra-0_35")]
 mod matrix_views;
 mod model;
-mod pass;
-mod readout;
 mod result;
+mod run;
 mod selftest;
 mod sort;
+mod stages;
+mod tensor;
 mod workspace;
 
 pub use auroc::auroc;
 pub use embeddings::Embeddings;
 pub use error::Error;
-pub use graph::{Direction, Graph, GraphBuf, Label};
+pub use graph::{Direction, Graph, GraphBuf};
+pub use label::Label;
+pub use limits::{ARITHMETIC_VERSION, FORMAT_VERSION, MAX_NODES};
+#[doc(hidden)]
+pub use load::header_sizes;
 pub use model::Model;
 pub use result::{Explanation, Prediction};
 pub use workspace::workspace_words;
-
-/// The version of the file format that this release writes, and the newest that it reads.
-///
-/// ```
-/// # use graphcam_runtime::{Graph, Label, Model, include_model};
-/// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-/// assert_eq!(model.bytes()[4..6], graphcam_runtime::FORMAT_VERSION.to_le_bytes());
-/// # Ok::<(), graphcam_runtime::Error>(())
-/// ```
-pub const FORMAT_VERSION: u16 = 1;
-
-/// Raised by a release that changes the bits of any result. Two runtimes with the same arithmetic
-/// version give the same bits.
-///
-/// ```
-/// # use graphcam_runtime::{Graph, Label, Model, include_model};
-/// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-/// assert!(model.arithmetic_version() <= graphcam_runtime::ARITHMETIC_VERSION);
-/// # Ok::<(), graphcam_runtime::Error>(())
-/// ```
-pub const ARITHMETIC_VERSION: u16 = 1;
-
-/// The most nodes in a graph, whatever the workspace: 2²⁴.
-///
-/// ```
-/// assert_eq!(graphcam_runtime::MAX_NODES, 16_777_216);
-/// ```
-pub const MAX_NODES: usize = 1 << 24;
 
 /// Embeds a model file as a `&'static [u8]`, aligned so that its weights can be read in place.
 ///

@@ -3,9 +3,10 @@
 //! The section is a run of 32-bit words: for each graph its packed form, then the bits of its
 //! logits and of its CAM. `docs/protocol.md` specifies them.
 
-use bytemuck::{Pod, try_cast_slice};
+use bytemuck::try_cast_slice;
 
 use crate::format::tag;
+use crate::graph::take_words;
 use crate::{Error, Graph, Model};
 
 impl Model<'_> {
@@ -51,39 +52,11 @@ impl Model<'_> {
         let mut count = 0;
         while !words.is_empty() {
             let graph = Graph::unpack(&mut words)?;
-            let expected = take(&mut words, self.classes().saturating_mul(graph.nodes() + 1))?;
+            let expected =
+                take_words(&mut words, self.classes().saturating_mul(graph.nodes() + 1))?;
             visit(count, graph, expected)?;
             count += 1;
         }
         Ok(count)
     }
-}
-
-/// The packed form, in which the self-test stores a graph and the device protocol sends one.
-#[doc(hidden)]
-impl<'a> Graph<'a> {
-    /// Four counts, then the offsets, neighbours, labels and attributes that they count.
-    pub fn pack(self) -> impl Iterator<Item = u32> + use<'a> {
-        let counts = [self.nodes() + 1, self.arcs(), self.labels().len(), self.attributes().len()];
-        let ends =
-            (0..self.nodes()).map(move |node| self.arcs_into(node).map_or(0, |arcs| arcs.end));
-        (counts.into_iter().chain([0]).chain(ends).map(|count| count as u32))
-            .chain(self.sources().iter().copied())
-            .chain(self.labels().iter().map(|label| label.code() as u32))
-            .chain(self.attributes().iter().map(|value| value.to_bits()))
-    }
-
-    /// Checks the graph at the start of `words`, and moves `words` past it.
-    pub fn unpack(words: &mut &'a [u32]) -> Result<Self, Error> {
-        let &[offsets, arcs, labels, attributes] = take::<u32>(words, 4)? else {
-            return Err(Error::Malformed);
-        };
-        Ok(Self::new(take(words, offsets as usize)?, take(words, arcs as usize)?)?
-            .with_labels(take(words, labels as usize)?)
-            .with_attributes(take(words, attributes as usize)?))
-    }
-}
-
-fn take<'a, T: Pod>(words: &mut &'a [u32], count: usize) -> Result<&'a [T], Error> {
-    words.split_off(..count).and_then(|words| try_cast_slice(words).ok()).ok_or(Error::Malformed)
 }

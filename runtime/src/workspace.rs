@@ -3,7 +3,7 @@
 use bytemuck::cast_slice_mut;
 
 use crate::colours::Colours;
-use crate::format::{Header, Widths};
+use crate::format::Header;
 use crate::{Error, Graph};
 
 /// With words to spare, up to this many nodes go through a dense step together. That is faster
@@ -27,62 +27,78 @@ const CACHE_LINE: usize = 16;
 /// ```
 pub const fn workspace_words(model: &[u8], nodes: usize, arcs: usize) -> usize {
     match Header::read(model) {
-        Some(header) => words(header.widths, nodes, arcs),
+        Some(header) => Needs::of_version_1(header.sizes).words(nodes, arcs),
         None => 0,
     }
 }
 
-pub(crate) const fn words(widths: Widths, nodes: usize, arcs: usize) -> usize {
-    let classes = widths.classes as usize;
-    let rows = 2 * widths.embedding as usize + widths.message as usize;
-    let per_node = classes + rows + Colours::WORDS_PER_NODE;
-    let fixed = classes + 2 * widths.scratch as usize;
-    per_node.saturating_mul(nodes).saturating_add(arcs).saturating_add(fixed)
-}
-
-/// The words beyond [`words`] that a run can put to use.
-pub(crate) const fn spare_words(widths: Widths) -> usize {
-    CACHE_LINE + (MOST_ROWS - 1) * 2 * widths.scratch as usize
+/// A model's needs, in words.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Needs {
+    pub outputs: usize,
+    /// The tables, for each node.
+    pub node_words: usize,
+    /// For each row on its way through a stage.
+    pub scratch_words: usize,
 }
 
 /// The workspace, shared out for one graph.
 pub(crate) struct Parts<'w> {
-    pub embeddings: [&'w mut [u32]; 2],
-    pub messages: &'w mut [u32],
-    pub scratch: [&'w mut [u32]; 2],
-    /// How many rows each half of `scratch` holds.
+    /// The tables, then from `scratch` on the room for `block` rows.
+    pub memory: &'w mut [u32],
+    pub scratch: usize,
     pub block: usize,
     pub colours: &'w mut [u32],
+    pub logits: &'w mut [f32],
+    pub cam: &'w mut [f32],
 }
 
-impl<'w> Parts<'w> {
-    /// Also returns the room for the logits and for CAM, which outlive the run.
-    pub fn new(
-        widths: Widths,
+impl Needs {
+    pub const fn of_version_1([classes, embedding, message, scratch]: [u16; 4]) -> Self {
+        Self {
+            outputs: classes as usize,
+            node_words: 2 * embedding as usize + message as usize,
+            scratch_words: 2 * scratch as usize,
+        }
+    }
+
+    pub const fn words(&self, nodes: usize, arcs: usize) -> usize {
+        let per_node = self.outputs + self.node_words + Colours::WORDS_PER_NODE;
+        let fixed = self.outputs + self.scratch_words;
+        per_node.saturating_mul(nodes).saturating_add(arcs).saturating_add(fixed)
+    }
+
+    /// The words beyond [`Self::words`] that a run can put to use.
+    pub fn spare_words(&self) -> usize {
+        CACHE_LINE + (MOST_ROWS - 1) * self.scratch_words
+    }
+
+    #[inline(always)]
+    pub fn share_out<'w>(
+        &self,
         graph: &Graph<'_>,
         mut all: &'w mut [u32],
-    ) -> Result<(Self, &'w mut [f32], &'w mut [f32]), Error> {
-        let (nodes, classes) = (graph.nodes(), usize::from(widths.classes));
-        let needed = words(widths, nodes, graph.arcs());
+    ) -> Result<Parts<'w>, Error> {
+        let nodes = graph.nodes();
+        let needed = self.words(nodes, graph.arcs());
         let too_small =
             Error::WorkspaceTooSmall { needed: needed.saturating_mul(4), given: 4 * all.len() };
         let spare = all.len().checked_sub(needed).ok_or(too_small)?;
 
         let skipped =
             if cfg!(simd) { all.as_ptr().align_offset(4 * CACHE_LINE).min(spare) } else { 0 };
-        let row = usize::from(widths.scratch);
-        let block = (1 + (spare - skipped).checked_div(2 * row).unwrap_or(0)).min(MOST_ROWS);
+        let more_rows = (spare - skipped).checked_div(self.scratch_words).unwrap_or(0);
+        let (block, scratch) = ((1 + more_rows).min(MOST_ROWS), nodes * self.node_words);
 
         let mut take = |count| all.split_off_mut(..count).ok_or(too_small);
         take(skipped)?;
-        let embeddings = nodes * usize::from(widths.embedding);
-        let parts = Self {
-            embeddings: [take(embeddings)?, take(embeddings)?],
-            messages: take(nodes * usize::from(widths.message))?,
-            scratch: [take(block * row)?, take(block * row)?],
+        Ok(Parts {
+            memory: take(scratch + block * self.scratch_words)?,
+            scratch,
             block,
             colours: take(nodes * Colours::WORDS_PER_NODE + graph.arcs())?,
-        };
-        Ok((parts, cast_slice_mut(take(classes)?), cast_slice_mut(take(classes * nodes)?)))
+            logits: cast_slice_mut(take(self.outputs)?),
+            cam: cast_slice_mut(take(self.outputs * nodes)?),
+        })
     }
 }

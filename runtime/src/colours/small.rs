@@ -7,7 +7,7 @@
 
 use core::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Colours, mix};
+use super::palette::{Palette, Partition, mix};
 use crate::Graph;
 use crate::error::{At, Fault};
 use crate::kernels::{Bytes, Machine};
@@ -91,23 +91,25 @@ impl Small {
         self.colours = colours;
         Ok(count)
     }
-}
 
-impl Colours<'_> {
-    /// Returns whether it could run the round. If not, it will run no later one either.
+    /// One round, unless two colours share a key. Returns whether it ran.
     #[inline(always)]
-    pub(super) fn refine_small(&mut self, machine: Machine) -> Result<bool, Fault> {
-        let Self { graph, now, before, palette, senders, small: Some(small), .. } = self else {
-            return Ok(false);
-        };
-        let Some(of_colour) = small.rank((*before.key).span(0, palette.count)?) else {
-            self.small = None;
+    pub fn refine(
+        &mut self,
+        machine: Machine,
+        graph: &Graph<'_>,
+        before: &Partition<'_>,
+        now: &mut Partition<'_>,
+        palette: &mut Palette<'_>,
+        senders: &mut [u32],
+    ) -> Result<bool, Fault> {
+        let Some(of_colour) = self.rank((*before.key).span(0, palette.count)?) else {
             return Ok(false);
         };
         // Each node's neighbours in order, and then the node itself.
-        let own = of_colour.look_up(machine, small.colours);
+        let own = of_colour.look_up(machine, self.colours);
         let mut ranks = [own; 1 + DEGREE];
-        for (ranks, &nodes) in ranks.iter_mut().zip(&small.neighbours) {
+        for (ranks, &nodes) in ranks.iter_mut().zip(&self.neighbours) {
             *ranks = own.look_up(machine, nodes);
         }
         for [low, high] in [[0, 1], [2, 3], [0, 2], [1, 3], [1, 2]] {
@@ -115,12 +117,12 @@ impl Colours<'_> {
             ranks.put(low, a.zip(b, u8::min))?;
             ranks.put(high, a.zip(b, u8::max))?;
         }
-        palette.count = small.paint(machine, &ranks, palette.first_node)?;
-        now.colour.copy_from_slice(small.colours.widened().span(0, now.colour.len())?);
+        palette.count = self.paint(machine, &ranks, palette.first_node)?;
+        now.colour.copy_from_slice(self.colours.widened().span(0, now.colour.len())?);
 
         // Blanks come first, and spill into the stretches before. So those are written later.
         let first_nodes = (*palette.first_node).span(0, palette.count)?;
-        let [colours_by_rank, keys_by_rank] = &small.by_rank;
+        let [colours_by_rank, keys_by_rank] = &self.by_rank;
         for (&node, key) in first_nodes.iter().zip(&mut *now.key).rev() {
             let end = graph.ends().at(node as usize)? as usize;
             let mut sum = 0_u32;

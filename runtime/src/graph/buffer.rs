@@ -2,8 +2,8 @@
 
 use heapless::{Vec, VecView};
 
-use super::{Graph, Label};
-use crate::{Error, MAX_NODES};
+use super::Graph;
+use crate::{Error, Label, MAX_NODES};
 
 /// A graph with room for `NODES` nodes and `ARCS` arcs, and `ATTRIBUTES` numbers on each node.
 ///

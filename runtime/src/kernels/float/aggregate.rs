@@ -56,7 +56,7 @@ fn tile<'a, const WIDTH: usize>(
     let divisor = match aggregate.divisor {
         Divisor::One => None,
         Divisor::Count(count) => Some(count as f32),
-        Divisor::RootOf(count) => Some(super::square_root(count as f32)),
+        Divisor::RootOf(count) => Some(super::roots::square_root(count as f32)),
     };
     if let Some(divisor) = divisor {
         combine(&mut result, &[divisor; WIDTH], |a, b| a / b);

@@ -4,7 +4,7 @@
 use crate::error::{At, Fault};
 use crate::format::{Activation, LANES, padded};
 use crate::kernels::Rows;
-use crate::model::Dense;
+use crate::tensor::Dense;
 
 #[inline(never)]
 pub(super) fn dense(

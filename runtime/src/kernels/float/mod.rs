@@ -8,14 +8,20 @@ mod aggregate;
 mod dense;
 #[cfg(cortex_m_fpu)]
 mod fpu;
+mod roots;
 #[cfg(simd)]
 mod simd;
 
+use roots::square_root;
+pub(super) use roots::square_roots;
+
 use super::{Aggregate, Machine, Number, Rows};
 use crate::error::Fault;
-use crate::model::Dense;
+use crate::tensor::Dense;
 
 impl Number for f32 {
+    const INTEGER: bool = false;
+
     fn from_feature(feature: f32, _: f32, _: &mut Machine) -> f32 {
         feature
     }
@@ -53,24 +59,4 @@ impl Number for f32 {
         let root = square_root(count as f32);
         row.iter_mut().for_each(|value| *value /= root);
     }
-}
-
-/// Never inlined: libm's SSE instruction is a hundred times slower in the midst of AVX code.
-#[inline(never)]
-fn square_root(value: f32) -> f32 {
-    libm::sqrtf(value)
-}
-
-/// IEEE 754 fixes every bit of a square root, so each processor can take it in its own way.
-#[inline(always)]
-#[cfg_attr(not(simd), allow(unused_variables))]
-pub(super) fn square_roots(machine: Machine, values: &mut [f32; crate::format::LANES]) {
-    #[cfg(simd)]
-    if machine.has_simd() {
-        return simd::square_roots(machine, values);
-    }
-    values
-        .iter_mut()
-        .filter(|value| value.to_bits() != 0)
-        .for_each(|value| *value = square_root(*value));
 }

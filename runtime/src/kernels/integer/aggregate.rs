@@ -1,6 +1,6 @@
 //! Sums and maxima of 16-bit rows, taken in 32 bits.
 
-use super::{clip, inverse_root, rounded};
+use super::rounding::{clip, inverse_root, rounded};
 use crate::error::{At, Fault};
 use crate::format::{FixedPoint, LANES};
 use crate::kernels::{Aggregate, Divisor, Machine};

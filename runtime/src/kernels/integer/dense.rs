@@ -3,18 +3,15 @@
 //! The small processors that need it have too few registers for a tile of sums, so the sums stay in
 //! memory, and the tile is wide: that way each input is tested for zero only once or twice.
 
-use super::clip;
 #[cfg(cortex_m_dsp)]
 use super::dsp::accumulate;
+use super::rounding::clip;
 use crate::error::{At, Fault};
 use crate::format::{Activation, LANES, Rescale, padded};
 use crate::kernels::{Machine, Rows};
-use crate::model::Dense;
+use crate::tensor::{Dense, PairWeights};
 
 const TILE: usize = 4 * LANES;
-
-/// The weights from a pair of inputs to a group of outputs: a word for each pair of outputs.
-pub(super) type Weights = [u32; LANES / 2];
 
 #[inline(never)]
 pub(super) fn dense(
@@ -25,7 +22,7 @@ pub(super) fn dense(
     output: &mut [i16],
 ) -> Result<(), Fault> {
     let (stride, parameters) = (padded(dense.outputs), dense.integers()?);
-    let weights: &[Weights] = parameters.weights.as_chunks().0;
+    let weights: &[PairWeights] = parameters.weights.as_chunks().0;
     let floor = if dense.activation == Activation::Relu { 0 } else { i32::MIN };
     let mut tile = [0; TILE];
     for row in 0..count {
@@ -57,9 +54,9 @@ pub(super) fn dense(
 /// Adds the products of a pair of inputs to the sums.
 #[cfg(not(cortex_m_dsp))]
 #[inline(never)]
-fn accumulate(sums: &mut [[i32; LANES]], inputs: [i16; 2], weights: &[Weights]) {
+fn accumulate(sums: &mut [[i32; LANES]], inputs: [i16; 2], weights: &[PairWeights]) {
     #[inline(always)]
-    fn add(sums: &mut [[i32; LANES]], weights: &[Weights], product: impl Fn(i32, i32) -> i32) {
+    fn add(sums: &mut [[i32; LANES]], weights: &[PairWeights], product: impl Fn(i32, i32) -> i32) {
         for (sums, weights) in sums.iter_mut().zip(weights) {
             let words: &[[i8; 4]; LANES / 2] = bytemuck::cast_ref(weights);
             for ([even, odd], &[a, b, c, d]) in sums.as_chunks_mut().0.iter_mut().zip(words) {

@@ -2,12 +2,12 @@
 
 #![allow(unsafe_code)]
 
-use super::dense::Weights;
 use crate::format::LANES;
+use crate::tensor::PairWeights;
 
 /// As the portable `accumulate`, at two multiply-adds an instruction.
 #[inline(always)]
-pub(super) fn accumulate(sums: &mut [[i32; LANES]], inputs: [i16; 2], weights: &[Weights]) {
+pub(super) fn accumulate(sums: &mut [[i32; LANES]], inputs: [i16; 2], weights: &[PairWeights]) {
     let inputs: u32 = bytemuck::cast(inputs);
     for (sums, words) in sums.iter_mut().zip(weights) {
         for ([even, odd], &word) in sums.as_chunks_mut().0.iter_mut().zip(words) {

@@ -24,7 +24,7 @@ use wasm::Simd128 as Native;
 
 use crate::error::Fault;
 use crate::kernels::{Machine, Rows};
-use crate::model::Dense;
+use crate::tensor::Dense;
 
 /// `machine` must have SIMD.
 #[inline(never)]

@@ -7,7 +7,7 @@ use super::lanes::Lanes;
 use crate::error::{At, Fault};
 use crate::format::{Activation, padded};
 use crate::kernels::Rows;
-use crate::model::Dense;
+use crate::tensor::Dense;
 
 /// Inputs are tested for zero this many at a time.
 const CHUNK: usize = u32::BITS as usize;

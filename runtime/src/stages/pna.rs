@@ -10,13 +10,14 @@
 //! so that it runs for each node and not for each edge. If `rest` is not empty, the activation is a
 //! ReLU. The scalers are 1, `ln(d + 1) / δ` and `δ / ln(max(d, 1) + 1)`.
 
-use super::{Layer, Shape};
+use super::layer::{Layer, Rooms, Shape, Written};
+use super::pass::Pass;
+use super::update::{Block, Input, project, update};
 use crate::Error;
 use crate::error::{At, Fault};
 use crate::format::{LANES, Pna, Scaler, padded};
 use crate::kernels::{Machine, Moments, Number, Rows};
-use crate::model::{Dense, Steps, check_floats};
-use crate::pass::{Block, Input, Pass};
+use crate::tensor::{Dense, DenseChain, check_floats};
 
 /// The rows of [`Moments`], the target term, and two for a message on its way.
 const SPARE_ROWS: usize = Moments::ROWS + 3;
@@ -44,31 +45,35 @@ fn stride(pna: &Pna, inputs: usize, width: usize) -> usize {
 }
 
 #[inline(never)]
-pub(super) fn run(layer: &Layer<'_>, pass: &mut Pass<'_, f32>, pna: &Pna) -> Result<(), Fault> {
+pub(super) fn run(
+    layer: &Layer<'_>,
+    rooms: &Rooms,
+    pass: &mut Pass<'_, '_>,
+    pna: &Pna,
+) -> Result<Written, Fault> {
     let mut rest = layer.message;
-    let mut width = pass.prepare_messages(&mut rest)?;
+    project::<f32>(pass, &rest.pop()?, &rooms.input, &rooms.messages)?;
     let target = rest.pop()?;
+    let mut width = target.outputs;
     let (mut steps, mut widest) = (rest, width);
     while !steps.is_empty() {
         width = steps.pop()?.outputs;
         widest = widest.max(width);
     }
     let gather = Gather { pna, target, rest, width, spare_stride: padded(widest) };
-    let stride = stride(pna, pass.input.width, width);
-    let outputs = pass.update(layer.update, stride, |machine, input, block| {
+    let stride = stride(pna, rooms.width, width);
+    update(pass, rooms, layer.update, stride, |machine, input, block| {
         machine.vectorised(
             #[inline(always)]
             || gather.block(machine, input, block),
         )
-    })?;
-    pass.advance(outputs);
-    Ok(())
+    })
 }
 
 struct Gather<'a> {
     pna: &'a Pna,
     target: Dense<'a>,
-    rest: Steps<'a>,
+    rest: DenseChain<'a>,
     /// Of a finished message.
     width: usize,
     spare_stride: usize,
@@ -95,7 +100,7 @@ impl Gather<'_> {
 
         for (index, colour) in block.colours.enumerate() {
             let node = input.colours.neighbourhood(colour)?;
-            let own = input.rows().row(node.own)?;
+            let own = input.rows.row(node.own)?;
             f32::dense(machine, &self.target, Rows { values: own, stride: own.len() }, 1, target)?;
             for (earlier, &neighbour) in node.neighbours.iter().enumerate() {
                 add(sources.row(neighbour as usize)?, target, message)?;

@@ -7,19 +7,21 @@
 //! The first iteration is `tanh(message(x_v))`. The layer stops after the first later one that
 //! moves no channel of any node by more than the tolerance.
 
-use super::convolution::{self, Convolution, Own};
-use super::{Layer, Shape};
+use super::convolve::{self, Convolution, Own};
+use super::layer::{Layer, Rooms, Shape, Written};
+use super::pass::{Pass, share_out};
+use super::update::project;
 use crate::Error;
+use crate::colours::Colours;
 use crate::error::{At, Fault};
 use crate::format::{LANES, padded};
 use crate::kernels::tanh;
-use crate::model::check_floats;
-use crate::pass::{Input, Pass};
+use crate::tensor::check_floats;
 
 pub(super) fn check(layer: &Layer<'_>, inputs: usize, tolerance: f32) -> Result<Shape, Error> {
     check_floats(&[tolerance])?;
     let units = layer.message.check_single(inputs)?;
-    let shape = convolution::check(layer, 0, units)?;
+    let shape = convolve::check(layer, 0, units)?;
     if shape.outputs == units {
         Ok(Shape { message: units, ..shape })
     } else {
@@ -30,42 +32,61 @@ pub(super) fn check(layer: &Layer<'_>, inputs: usize, tolerance: f32) -> Result<
 #[inline(never)]
 pub(super) fn run(
     layer: &Layer<'_>,
-    pass: &mut Pass<'_, f32>,
+    rooms: &Rooms,
+    pass: &mut Pass<'_, '_>,
     max_iterations: u16,
     tolerance: f32,
-) -> Result<(), Fault> {
-    let units = pass.prepare_messages(&mut { layer.message })?;
-    let first = pass.next.span_mut(0, pass.input.colours.count() * padded(units))?;
-    first.iter_mut().zip(&*pass.input.messages).for_each(|(h, &drive)| *h = tanh(drive));
-    pass.advance(units);
+) -> Result<Written, Fault> {
+    let drive = { layer.message }.pop()?;
+    project::<f32>(pass, &drive, &rooms.input, &rooms.messages)?;
+    let (units, nodes) = (drive.outputs, pass.colours.graph.nodes());
+    let tables = [&rooms.messages, &rooms.output, &rooms.spare];
+    let ([drives, first, _], _) = share_out::<f32>(pass.memory, pass.scratch, nodes, tables)?;
+    let first = first.span_mut(0, pass.colours.count() * padded(units))?;
+    first.iter_mut().zip(&*drives).for_each(|(h, &drive)| *h = tanh(drive));
 
+    // The state moves to and fro between the output and the spare table.
+    let mut turn = Rooms { input: rooms.output, width: units, output: rooms.spare, ..*rooms };
+    let mut converged = false;
     for _ in 1..max_iterations {
-        Convolution::sum(Own::Unused).run(layer, pass)?;
+        Convolution::sum(Own::Unused).run::<f32>(layer, &turn, pass)?;
+        let tables = [&turn.messages, &turn.input, &turn.output];
+        let (tables, _) = share_out(pass.memory, pass.scratch, nodes, tables)?;
         let moved = pass.machine.vectorised(
             #[inline(always)]
-            || activate(&mut pass.input, pass.next),
+            || activate(&pass.colours, units, tables),
         )?;
-        pass.advance(units);
-        if moved <= tolerance {
-            return Ok(());
+        core::mem::swap(&mut turn.input, &mut turn.output);
+        converged = moved <= tolerance;
+        if converged {
+            break;
         }
     }
-    pass.unconverged = true;
-    Ok(())
+    pass.unconverged |= !converged;
+    if turn.input.offset != rooms.output.offset {
+        let ([_, output, state], _) = share_out::<f32>(pass.memory, pass.scratch, nodes, tables)?;
+        let state = (*state).span(0, pass.colours.count() * padded(units))?;
+        output.iter_mut().zip(state).for_each(|(to, from)| *to = *from);
+    }
+    Ok(Written { width: units, unit: 1.0 })
 }
 
 /// Adds the input term to `next` and applies tanh. Returns the largest change of any channel.
 #[inline(always)]
-fn activate(input: &mut Input<'_, f32>, next: &mut [f32]) -> Result<f32, Fault> {
-    let groups = padded(input.width) / LANES;
-    let drives = input.messages.as_chunks_mut::<LANES>().0;
-    let (states, next) = (input.embeddings.as_chunks::<LANES>().0, next.as_chunks_mut().0);
+fn activate(
+    colours: &Colours<'_>,
+    units: usize,
+    [drives, states, next]: [&mut [f32]; 3],
+) -> Result<f32, Fault> {
+    let groups = padded(units) / LANES;
+    let drives = drives.as_chunks_mut::<LANES>().0;
+    let (states, next) = (states.as_chunks::<LANES>().0, next.as_chunks_mut().0);
     // As bits, by which sizes are ordered too, with infinity and NaN last.
     let (mut largest, mut moved) = ([0; LANES], [0; LANES]);
     // The input terms are stored by the colours before this round. A colour's number is never below
     // its parent's, so from the last colour down they can be spread in place.
-    for colour in (0..input.colours.count()).rev() {
-        let parent = input.colours.neighbourhood(colour)?.own;
+    for colour in (0..colours.count()).rev() {
+        let parent = colours.neighbourhood(colour)?.own;
         for group in 0..groups {
             let (before, now) = (parent * groups + group, colour * groups + group);
             let (drive, earlier) = (drives.at(before)?, states.at(before)?);

@@ -4,16 +4,18 @@ use bytemuck::Pod;
 
 use crate::Error;
 use crate::error::{At, Fault};
-use crate::format::{Activation, DenseRecord, Layout, NumberType, Rescale, Tensor, padded, take};
+use crate::format::{
+    Activation, DenseRecord, LANES, Layout, NumberType, Rescale, Tensor, padded, take,
+};
 
 /// The weights section.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Weights<'a> {
+pub(crate) struct Tensors<'a> {
     pub words: &'a [u32],
     pub integer: bool,
 }
 
-impl<'a> Weights<'a> {
+impl<'a> Tensors<'a> {
     fn tensor(
         self,
         tensor: Tensor,
@@ -36,9 +38,9 @@ impl<'a> Weights<'a> {
         cast(self.tensor(tensor, (number, Layout::Vector), words)?)
     }
 
-    /// The steps that `records` describe.
-    pub fn steps(self, records: &'a [u8]) -> Steps<'a> {
-        Steps { weights: self, records }
+    /// The dense steps that `records` describe.
+    pub fn chain(self, records: &'a [u8]) -> DenseChain<'a> {
+        DenseChain { tensors: self, records }
     }
 
     /// The words that a row of `channels` activations takes.
@@ -60,12 +62,12 @@ pub(crate) fn check_floats(floats: &[f32]) -> Result<(), Error> {
 
 /// A run of dense steps, decoded as they are needed, so that a model of any depth takes no RAM.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Steps<'a> {
-    weights: Weights<'a>,
+pub(crate) struct DenseChain<'a> {
+    tensors: Tensors<'a>,
     records: &'a [u8],
 }
 
-impl<'a> Steps<'a> {
+impl<'a> DenseChain<'a> {
     pub fn is_empty(&self) -> bool {
         self.records.is_empty()
     }
@@ -75,13 +77,13 @@ impl<'a> Steps<'a> {
     pub fn pop(&mut self) -> Result<Dense<'a>, Fault> {
         let record: DenseRecord = take(&mut self.records).map_err(|_| Fault::Shape)?;
         let (inputs, outputs) = (usize::from(record.inputs), usize::from(record.outputs));
-        let (kind, rows, extra) = if self.weights.integer {
+        let (kind, rows, extra) = if self.tensors.integer {
             ((NumberType::I8, Layout::PairedAffine), 4 + inputs.div_ceil(2), 1)
         } else {
             ((NumberType::F32, Layout::Affine), 1 + inputs, 0)
         };
-        let words = rows.saturating_mul(self.weights.row_words(outputs)).saturating_add(extra);
-        let words = self.weights.tensor(record.tensor, kind, words)?;
+        let words = rows.saturating_mul(self.tensors.row_words(outputs)).saturating_add(extra);
+        let words = self.tensors.tensor(record.tensor, kind, words)?;
         Ok(Dense { inputs, outputs, activation: record.activation, words })
     }
 
@@ -89,10 +91,10 @@ impl<'a> Steps<'a> {
     #[inline(never)]
     pub fn pop_checked(&mut self, inputs: usize) -> Result<Dense<'a>, Error> {
         let dense = self.pop()?;
-        if dense.inputs != inputs || dense.outputs == 0 || !dense.is_padded(self.weights.integer) {
+        if dense.inputs != inputs || dense.outputs == 0 || !dense.is_padded(self.tensors.integer) {
             return Err(Error::Malformed);
         }
-        let floats = if self.weights.integer { dense.floats().span(0, 1)? } else { dense.floats() };
+        let floats = if self.tensors.integer { dense.floats().span(0, 1)? } else { dense.floats() };
         check_floats(floats)?;
         Ok(dense)
     }
@@ -123,6 +125,9 @@ pub(crate) struct Dense<'a> {
     pub activation: Activation,
     words: &'a [u32],
 }
+
+/// The weights from a pair of inputs to a group of outputs: a word for each pair of outputs.
+pub(crate) type PairWeights = [u32; LANES / 2];
 
 pub(crate) struct IntegerParameters<'a> {
     pub bias: &'a [i32],

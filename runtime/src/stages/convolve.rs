@@ -1,12 +1,21 @@
-//! What most layers share: aggregate the neighbours, bring in the node itself, and apply `update`.
+//! The fused loop of most layers: aggregate the neighbours, bring in the node itself, and apply
+//! `update`. With `C(v) = N(v) ∪ {v}` and `d_v = |C(v)|`:
+//!
+//! ```text
+//! GIN               h'_v = update( AGG_{u ∈ N(v)} h_u + (1 + ε) h_v )
+//! GraphConv, SAGE   h'_v = update( [ h_v ‖ AGG_{u ∈ N(v)} message(h_u) ] )
+//! GCN, mean         h'_v = update( (Σ_{u ∈ C(v)} h_u) / d_v )
+//! GCN, symmetric    h'_v = update( (Σ_{u ∈ C(v)} h_u / √d_u) / √d_v )
+//! ```
 
-use super::{Layer, Shape};
+use super::layer::{Layer, Rooms, Shape, Written};
+use super::pass::{Pass, table};
+use super::update::{Block, Input, project, update};
 use crate::Error;
 use crate::colours::Neighbourhood;
 use crate::error::{At, Fault};
 use crate::format::{Aggregator, Normalisation, padded};
 use crate::kernels::{Aggregate, Divisor, Machine, Number, Rows};
-use crate::pass::{Block, Input, Pass};
 
 /// How a node's own embedding meets its neighbours' aggregate `a`.
 #[derive(Clone, Copy)]
@@ -54,13 +63,42 @@ impl Convolution {
         Self { aggregator: Aggregator::Sum, own, messages: None }
     }
 
-    /// Writes the new embeddings to `pass.next`, and returns their width.
+    /// Does what is needed once for each sender: its message, or its division by `√d_u`. That is in
+    /// place, so no later stage may read the input of a symmetric GCN.
+    #[inline(always)]
+    pub fn prepared<N: Number>(
+        mut self,
+        layer: &Layer<'_>,
+        rooms: &Rooms,
+        pass: &mut Pass<'_, '_>,
+    ) -> Result<Self, Fault> {
+        if cfg!(feature = "graphconv") && !layer.message.is_empty() {
+            let projection = { layer.message }.pop()?;
+            project::<N>(pass, &projection, &rooms.input, &rooms.messages)?;
+            self.messages = Some(projection.outputs);
+        }
+        if cfg!(feature = "gcn") && matches!(self.own, Own::AsNeighbour(Normalisation::Symmetric)) {
+            let (graph, stride) = (pass.colours.graph, padded(rooms.width));
+            let rows = table::<N>(pass.memory, graph.nodes(), rooms.input)?;
+            for colour in 0..pass.colours.count() {
+                let node = pass.colours.node(colour)?;
+                let count = graph.neighbours(node).len() + usize::from(!graph.has_self_loop(node));
+                N::divide_by_root(rows.span_mut(colour * stride, stride)?, count as u32);
+            }
+        }
+        Ok(self)
+    }
+
     #[inline(never)]
-    pub fn run<N: Number>(self, layer: &Layer<'_>, pass: &mut Pass<'_, N>) -> Result<usize, Fault> {
-        let width = pass.input.width;
-        let own = if self.concatenates() { width } else { 0 };
-        let stride = stride(own, self.messages.unwrap_or(width));
-        pass.update(layer.update, stride, |machine, input, block| {
+    pub fn run<N: Number>(
+        self,
+        layer: &Layer<'_>,
+        rooms: &Rooms,
+        pass: &mut Pass<'_, '_>,
+    ) -> Result<Written, Fault> {
+        let own = if self.concatenates() { rooms.width } else { 0 };
+        let stride = stride(own, self.messages.unwrap_or(rooms.width));
+        update::<N>(pass, rooms, layer.update, stride, |machine, input, block| {
             machine.vectorised(
                 #[inline(always)]
                 || match self {
@@ -100,7 +138,7 @@ impl Convolution {
     ) -> Result<(), Fault> {
         let rows = match self.messages {
             Some(width) => Rows { values: input.messages, stride: padded(width) },
-            None => input.rows(),
+            None => input.rows,
         };
         for (index, colour) in block.colours.enumerate() {
             let Neighbourhood { node, own, neighbours } = input.colours.neighbourhood(colour)?;

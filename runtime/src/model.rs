@@ -1,14 +1,10 @@
 //! A model, read in place from its file.
 
-mod body;
-mod dense;
-
-pub(crate) use body::{Body, check_names};
-pub(crate) use dense::{Dense, Steps, Weights, check_floats};
-
-use crate::format::{CHECKSUM, Header, LayerRecord, records};
+use crate::format::{CHECKSUM, EncodingRecord, Header, LayerRecord, records, section, tag, take};
 use crate::kernels::Machine;
-use crate::{Embeddings, Error, Explanation, FORMAT_VERSION, Graph, Prediction, pass, workspace};
+use crate::load::{self, Body};
+use crate::run::run;
+use crate::{Embeddings, Error, Explanation, FORMAT_VERSION, Graph, Prediction};
 
 #[cfg(target_endian = "big")]
 compile_error!("weights are read in place, and model files are little-endian");
@@ -18,7 +14,7 @@ compile_error!("weights are read in place, and model files are little-endian");
 /// ```
 /// use graphcam_runtime::{Model, include_model};
 ///
-/// let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+/// let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
 /// assert!(model.class_names().eq(["inert", "reactive"]));
 /// assert!(model.label_names().eq(["C", "N", "O"]));
 /// # Ok::<(), graphcam_runtime::Error>(())
@@ -26,9 +22,8 @@ compile_error!("weights are read in place, and model files are little-endian");
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
     bytes: &'a [u8],
-    pub(crate) header: Header,
-    pub(crate) body: Body<'a>,
-    pub(crate) machine: Machine,
+    body: Body<'a>,
+    machine: Machine,
 }
 
 impl<'a> Model<'a> {
@@ -61,18 +56,18 @@ impl<'a> Model<'a> {
         if !bytes.as_ptr().cast::<u32>().is_aligned() {
             return Err(Error::Misaligned);
         }
-        let body = Body::read(body_of(bytes))?;
-        if body.check()? != header.widths {
+        let body = load::checked(header.format, body_of(bytes))?;
+        if body.sizes != header.sizes {
             return Err(Error::Malformed);
         }
-        Ok(Self { bytes, header, body, machine: Machine::detect() })
+        Ok(Self { bytes, body, machine: Machine::detect() })
     }
 
     /// Checks the model at the start of a region of flash, and ignores what follows it.
     ///
     /// ```
     /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
     /// #[repr(align(4))]
     /// struct Flash([u8; 1024]);
     ///
@@ -96,7 +91,7 @@ impl<'a> Model<'a> {
     ///
     /// ```
     /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
     /// # let labels = ["C", "O"].map(Label::named);
     /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
     /// let mut workspace = [0; 256];
@@ -122,7 +117,7 @@ impl<'a> Model<'a> {
     ///
     /// ```
     /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
     /// # let labels = ["C", "O"].map(Label::named);
     /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
     /// let mut workspace = [0; 256];
@@ -147,7 +142,7 @@ impl<'a> Model<'a> {
     ///
     /// ```
     /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
     /// # let labels = ["C", "O"].map(Label::named);
     /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
     /// let mut fed = 0;
@@ -165,14 +160,14 @@ impl<'a> Model<'a> {
         workspace: &'w mut [u32],
         observer: &mut dyn FnMut(&Embeddings<'_>),
     ) -> Result<Explanation<'w>, Error> {
-        pass::run(self, graph, workspace, true, observer)
+        run(&self.body, self.machine, graph, workspace, true, observer)
     }
 
     /// [`predict`](Self::predict), with the observer of [`explain_observed`](Self::explain_observed).
     ///
     /// ```
     /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
     /// # let labels = ["C", "O"].map(Label::named);
     /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
     /// let mut fed = 0;
@@ -190,7 +185,8 @@ impl<'a> Model<'a> {
         workspace: &'w mut [u32],
         observer: &mut dyn FnMut(&Embeddings<'_>),
     ) -> Result<Prediction<'w>, Error> {
-        pass::run(self, graph, workspace, false, observer).map(|result| result.prediction)
+        run(&self.body, self.machine, graph, workspace, false, observer)
+            .map(|result| result.prediction)
     }
 
     /// The length of a workspace that holds every graph of up to `nodes` nodes and `arcs` arcs.
@@ -198,7 +194,7 @@ impl<'a> Model<'a> {
     ///
     /// ```
     /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
     /// # let labels = ["C", "O"].map(Label::named);
     /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
     /// let mut workspace = vec![0; model.workspace_words(graph.nodes(), graph.arcs())];
@@ -207,20 +203,20 @@ impl<'a> Model<'a> {
     /// # Ok::<(), graphcam_runtime::Error>(())
     /// ```
     pub fn workspace_words(&self, nodes: usize, arcs: usize) -> usize {
-        workspace::words(self.header.widths, nodes, arcs)
+        self.body.needs().words(nodes, arcs)
     }
 
     /// A few kilobytes more than [`workspace_words`](Self::workspace_words), with which SIMD runs
     /// at full speed on the largest graphs too. The results are the same.
     pub fn fastest_workspace_words(&self, nodes: usize, arcs: usize) -> usize {
-        self.workspace_words(nodes, arcs).saturating_add(workspace::spare_words(self.header.widths))
+        self.workspace_words(nodes, arcs).saturating_add(self.body.needs().spare_words())
     }
 
     /// The same model, run without SIMD. The results are the same.
     ///
     /// ```
     /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
     /// assert_eq!(model.portable().kernels(), "portable");
     /// # Ok::<(), graphcam_runtime::Error>(())
     /// ```
@@ -245,7 +241,7 @@ impl<'a> Model<'a> {
     ///
     /// ```
     /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
+    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
     /// assert_eq!((model.classes(), model.attributes(), model.is_integer()), (2, 0, false));
     /// # Ok::<(), graphcam_runtime::Error>(())
     /// ```
@@ -255,17 +251,19 @@ impl<'a> Model<'a> {
 
     /// Each class's name, as it stood in the training data.
     pub fn class_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        names(self.body.readout.names)
+        names(self.body.class_names)
     }
 
     /// The part of each logit that belongs to no node.
     pub fn bias(&self) -> &'a [f32] {
-        self.body.readout.bias
+        self.body.bias
     }
 
     /// The node labels that the model knows. There are none if it reads no labels.
     pub fn label_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        names(self.body.encoding.names)
+        let record =
+            take::<EncodingRecord<'_>>(&mut self.section(tag::ENCODING).unwrap_or_default());
+        names(record.map(|record| record.names).unwrap_or_default())
     }
 
     /// The number of raw attributes that the model reads from each node.
@@ -280,7 +278,7 @@ impl<'a> Model<'a> {
 
     /// Whether the layers compute in integers.
     pub fn is_integer(&self) -> bool {
-        self.body.weights.integer
+        self.body.tensors.integer
     }
 
     /// The model's file.
@@ -295,13 +293,13 @@ impl<'a> Model<'a> {
 
     /// The [`ARITHMETIC_VERSION`](crate::ARITHMETIC_VERSION) of the release that wrote the file.
     pub fn arithmetic_version(&self) -> u16 {
-        self.header.arithmetic
+        Header::read(self.bytes).map_or(0, |header| header.arithmetic)
     }
 
     /// The contents of a section, by its [tag](crate::format::tag).
     #[doc(hidden)]
     pub fn section(&self, tag: u32) -> Option<&'a [u8]> {
-        body::section(body_of(self.bytes), tag)
+        section(body_of(self.bytes), tag)
     }
 }
 

@@ -1,0 +1,69 @@
+//! Giving one colour to the nodes that are alike.
+
+use crate::error::{At, Fault};
+
+const EMPTY: u32 = u32::MAX;
+
+/// Folds `word` into `hash`.
+#[inline(always)]
+pub(crate) fn mix(hash: u32, word: u32) -> u32 {
+    let mixed = (hash.rotate_left(5) ^ word).wrapping_add(0x7F4A_7C15).wrapping_mul(0x9E37_79B1);
+    mixed ^ (mixed >> 15)
+}
+
+/// A partition of the nodes. Colours are numbered in the order of their first nodes.
+pub(super) struct Partition<'w> {
+    /// By node.
+    pub colour: &'w mut [u32],
+    /// By colour; until the nodes are painted, by node.
+    pub key: &'w mut [u32],
+}
+
+/// Numbers the distinct nodes.
+pub(super) struct Palette<'w> {
+    /// An open-addressed table of colours, at most half full.
+    pub table: &'w mut [u32],
+    /// By colour: the first node that has it.
+    pub first_node: &'w mut [u32],
+    pub count: usize,
+}
+
+impl Palette<'_> {
+    /// Gives each node the colour of an earlier node that has the same key and is `alike`, or else
+    /// a new one.
+    #[inline(always)]
+    pub fn paint(
+        &mut self,
+        partition: &mut Partition<'_>,
+        alike: impl Fn(usize, usize) -> Result<bool, Fault>,
+    ) -> Result<(), Fault> {
+        let nodes = partition.colour.len();
+        let (keys, first_node) =
+            (partition.key.span_mut(0, nodes)?, self.first_node.span_mut(0, nodes)?);
+        let (table, mut count) = (&mut *self.table, 0);
+        table.fill(EMPTY);
+        for (node, colour) in partition.colour.iter_mut().enumerate() {
+            let key = keys.at(node)?;
+            let mut slot = ((u64::from(key) * table.len() as u64) >> 32) as usize;
+            *colour = loop {
+                let found = table.at(slot)?;
+                if found == EMPTY {
+                    table.put(slot, count)?;
+                    first_node.put(count as usize, node as u32)?;
+                    // No later node's key is lost, as `count <= node`.
+                    keys.put(count as usize, key)?;
+                    count += 1;
+                    break count - 1;
+                }
+                if keys.at(found as usize)? == key
+                    && alike(node, first_node.at(found as usize)? as usize)?
+                {
+                    break found;
+                }
+                slot = if slot + 1 == table.len() { 0 } else { slot + 1 };
+            };
+        }
+        self.count = count as usize;
+        Ok(())
+    }
+}

@@ -1,0 +1,261 @@
+//! The colours of one graph, round after round.
+
+use super::palette::{Palette, Partition, mix};
+#[cfg(x86_simd)]
+use super::small::Small;
+use crate::Graph;
+use crate::error::{At, Fault};
+use crate::kernels::Machine;
+use crate::sort::sort_by_key;
+
+/// What a layer reads to compute one colour, in terms of the colours before the round.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbourhood<'c> {
+    /// A node of this colour.
+    pub node: usize,
+    pub own: usize,
+    pub neighbours: &'c [u32],
+}
+
+pub(crate) struct Colours<'w> {
+    pub graph: Graph<'w>,
+    now: Partition<'w>,
+    before: Partition<'w>,
+    palette: Palette<'w>,
+    /// By arc: the sender's colour before the round, sorted by key within a node's stretch. Only
+    /// the stretch of each colour's first node is sure to be filled.
+    senders: &'w mut [u32],
+    /// The last round split no colour, so no later one will.
+    stable: bool,
+    #[cfg(x86_simd)]
+    small: Option<Small>,
+}
+
+impl<'w> Colours<'w> {
+    pub const WORDS_PER_NODE: usize = 7;
+
+    /// `words` holds [`Self::WORDS_PER_NODE`] for each node, and one for each arc.
+    pub fn new(graph: Graph<'w>, mut words: &'w mut [u32]) -> Result<Self, Fault> {
+        let mut take = |count| words.split_off_mut(..count).ok_or(Fault::Shape);
+        let nodes = graph.nodes();
+        Ok(Self {
+            graph,
+            now: Partition { colour: take(nodes)?, key: take(nodes)? },
+            before: Partition { colour: take(nodes)?, key: take(nodes)? },
+            palette: Palette { table: take(2 * nodes)?, first_node: take(nodes)?, count: 0 },
+            senders: take(graph.arcs())?,
+            stable: false,
+            #[cfg(x86_simd)]
+            small: None,
+        })
+    }
+
+    /// Round 0: colours nodes by their inputs. `alike` nodes must have the same `key`.
+    #[inline(always)]
+    pub fn start(
+        &mut self,
+        key: impl Fn(usize) -> u32,
+        alike: impl Fn(usize, usize) -> bool,
+    ) -> Result<(), Fault> {
+        for (node, slot) in self.now.key.iter_mut().enumerate() {
+            *slot = key(node);
+        }
+        self.palette.paint(&mut self.now, |a, b| Ok(alike(a, b)))
+    }
+
+    /// Prepares the faster rounds of a small graph, once round 0 has run.
+    #[cfg(x86_simd)]
+    #[inline(always)]
+    pub fn prepare(&mut self, machine: Machine) {
+        // The portable kernels keep to the general round, so that tests can hold one against the other.
+        if machine.has_simd() && self.count() < self.graph.nodes() {
+            self.small = Small::new(&self.graph, self.now.colour);
+        }
+    }
+
+    /// One round of refinement.
+    #[inline(never)]
+    #[cfg_attr(not(x86_simd), allow(unused_variables))]
+    pub fn refine(&mut self, machine: Machine) -> Result<(), Fault> {
+        if self.stable {
+            return Ok(());
+        }
+        core::mem::swap(&mut self.now, &mut self.before);
+        let count = self.count();
+        #[cfg(x86_simd)]
+        let done = machine.vectorised(
+            #[inline(always)]
+            || self.refine_small(machine),
+        )?;
+        #[cfg(not(x86_simd))]
+        let done = false;
+        if !done {
+            self.refine_any()?;
+        }
+        self.stable = self.count() == count;
+        Ok(())
+    }
+
+    /// Returns whether it could run the round. If not, it will run no later one either.
+    #[cfg(x86_simd)]
+    #[inline(always)]
+    fn refine_small(&mut self, machine: Machine) -> Result<bool, Fault> {
+        let Self { graph, now, before, palette, senders, small: Some(small), .. } = self else {
+            return Ok(false);
+        };
+        let done = small.refine(machine, graph, before, now, palette, senders)?;
+        if !done {
+            self.small = None;
+        }
+        Ok(done)
+    }
+
+    #[inline(always)]
+    fn refine_any(&mut self) -> Result<(), Fault> {
+        self.list_senders()?;
+        let Self { graph, now, before, palette, senders, .. } = self;
+        if palette.count == graph.nodes() {
+            now.colour.iter_mut().zip(0..).for_each(|(colour, node)| *colour = node);
+            return Ok(());
+        }
+        let (graph, own, senders) = (*graph, &*before.colour, &**senders);
+        let list = |node| senders.get(graph.arcs_into(node)?).ok_or(Fault::Shape);
+        palette.paint(now, |a, b| Ok(own.at(a)? == own.at(b)? && equal(list(a)?, list(b)?)))
+    }
+
+    /// Fills `senders`, and gives each node its new key.
+    #[inline(never)]
+    fn list_senders(&mut self) -> Result<(), Fault> {
+        let colours = &*self.before.colour;
+        let keys = (*self.before.key).span(0, colours.len())?;
+        // The key above the colour, so that these sort by key.
+        let keyed = |node: &u32| {
+            let colour = colours.at(*node as usize)?;
+            Ok((u64::from(keys.at(colour as usize)?) << 32) | u64::from(colour))
+        };
+        let (ends, sources) = (self.graph.ends(), self.graph.sources());
+        let (senders, mut start) = (self.senders.span_mut(0, sources.len())?, 0);
+        for ((&end, &own), key) in ends.iter().zip(colours).zip(&mut *self.now.key) {
+            let arcs = core::mem::replace(&mut start, end as usize)..end as usize;
+            let sources = sources.get(arcs.clone()).ok_or(Fault::Shape)?;
+            let list = senders.get_mut(arcs).ok_or(Fault::Shape)?;
+            // Most nodes of most graphs have few neighbours, which sort without a branch, into the
+            // same order as below. Chips have no branch predictor to please, and no flash to spare.
+            let sum = match sources {
+                [a] if cfg!(simd) => write_sorted([keyed(a)?], list)?,
+                [a, b] if cfg!(simd) => write_sorted([keyed(a)?, keyed(b)?], list)?,
+                [a, b, c] if cfg!(simd) => write_sorted([keyed(a)?, keyed(b)?, keyed(c)?], list)?,
+                [a, b, c, d] if cfg!(simd) => {
+                    write_sorted([keyed(a)?, keyed(b)?, keyed(c)?, keyed(d)?], list)?
+                }
+                _ => {
+                    let mut sum = 0_u32;
+                    for (sender, source) in list.iter_mut().zip(sources) {
+                        let keyed = keyed(source)?;
+                        (*sender, sum) = (keyed as u32, sum.wrapping_add((keyed >> 32) as u32));
+                    }
+                    sort_by_key(list, |colour| keys.get(colour as usize).copied().unwrap_or(0));
+                    sum
+                }
+            };
+            *key = mix(keys.at(own as usize)?, sum);
+        }
+        Ok(())
+    }
+
+    /// The number of colours.
+    pub fn count(&self) -> usize {
+        self.palette.count
+    }
+
+    /// Each node's colour.
+    pub fn of_nodes(&self) -> &[u32] {
+        self.now.colour
+    }
+
+    /// Each node's colour, each colour's number of nodes, and room for a float for each colour.
+    #[inline(always)]
+    pub fn with_sizes(&mut self) -> Result<(&[u32], &[u32], &mut [f32]), Fault> {
+        // The palette's table is free until the next round.
+        let Palette { table, count, .. } = &mut self.palette;
+        let (sizes, spare) = table.split_at_mut_checked(*count).ok_or(Fault::Shape)?;
+        sizes.fill(0);
+        for &colour in &*self.now.colour {
+            sizes.put(colour as usize, sizes.at(colour as usize)? + 1)?;
+        }
+        Ok((self.now.colour, sizes, bytemuck::cast_slice_mut(spare.span_mut(0, *count)?)))
+    }
+
+    /// The first node of a colour.
+    #[inline(always)]
+    pub fn node(&self, colour: usize) -> Result<usize, Fault> {
+        Ok(self.palette.first_node.at(colour)? as usize)
+    }
+
+    /// Valid once [`Self::refine`] has run.
+    #[inline(always)]
+    pub fn neighbourhood(&self, colour: usize) -> Result<Neighbourhood<'_>, Fault> {
+        let node = self.node(colour)?;
+        Ok(Neighbourhood {
+            node,
+            own: self.before.colour.at(node)? as usize,
+            neighbours: self.senders.get(self.graph.arcs_into(node)?).ok_or(Fault::Shape)?,
+        })
+    }
+}
+
+/// Writes the colours of `keyed` in order, and returns the sum of their keys.
+#[inline(always)]
+fn write_sorted<const COUNT: usize>(
+    mut keyed: [u64; COUNT],
+    list: &mut [u32],
+) -> Result<u32, Fault> {
+    for round in 0..COUNT {
+        for [a, b] in keyed.split_at_mut(round % 2).1.as_chunks_mut().0 {
+            (*a, *b) = ((*a).min(*b), (*a).max(*b));
+        }
+    }
+    *list.first_chunk_mut().ok_or(Fault::Shape)? = keyed.map(|keyed| keyed as u32);
+    Ok(keyed.iter().fold(0, |sum, keyed| sum.wrapping_add((keyed >> 32) as u32)))
+}
+
+/// For these short lists, a loop is faster than the `memcmp` of `==`.
+#[inline(always)]
+fn equal(a: &[u32], b: &[u32]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The colours of the path 0 - 1 - 2 - 3 - 4 after each of three rounds, on which the general
+    /// round and that of small graphs must agree.
+    fn rounds(key: impl Fn(usize) -> u32, alike: impl Fn(usize, usize) -> bool) -> [[u32; 5]; 3] {
+        let graph = Graph::new(&[0, 1, 3, 5, 7, 8], &[1, 0, 2, 1, 3, 2, 4, 3]).unwrap();
+        let [general, tuned] = [Machine::PORTABLE, Machine::detect()].map(|machine| {
+            let mut words = [0; 5 * Colours::WORDS_PER_NODE + 8];
+            let mut colours = Colours::new(graph, &mut words).unwrap();
+            colours.start(&key, &alike).unwrap();
+            #[cfg(x86_simd)]
+            colours.prepare(machine);
+            [(); 3].map(|()| {
+                colours.refine(machine).unwrap();
+                colours.of_nodes().try_into().unwrap()
+            })
+        });
+        assert_eq!(general, tuned);
+        general
+    }
+
+    #[test]
+    fn a_path_splits_from_its_ends_inwards() {
+        assert_eq!(rounds(|_| 1, |_, _| true), [[0, 1, 1, 1, 0], [0, 1, 2, 1, 0], [0, 1, 2, 1, 0]]);
+    }
+
+    #[test]
+    fn colliding_keys_never_merge_unlike_nodes() {
+        let only_the_first_differs = |a, b| (a == 0) == (b == 0);
+        assert_eq!(rounds(|_| 1, only_the_first_differs)[0], [0, 1, 2, 2, 3]);
+    }
+}

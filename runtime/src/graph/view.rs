@@ -1,0 +1,145 @@
+//! A graph that lives elsewhere.
+
+use crate::error::{At, Fault};
+use crate::{Error, Label, MAX_NODES};
+
+/// A checked view of a graph that lives elsewhere.
+///
+/// The in-neighbours of node `v` are `neighbours[offsets[v]..offsets[v + 1]]`, in ascending order.
+/// An undirected edge is two arcs, and a self-loop one. [`GraphBuf`](crate::GraphBuf) and
+/// [`Graph::from_edges`] build these lists from edges in any order.
+///
+/// ```
+/// use graphcam_runtime::{Graph, Label};
+///
+/// // The path 0 - 1 - 2.
+/// let labels = ["C", "C", "O"].map(Label::named);
+/// let graph = Graph::new(&[0, 1, 3, 4], &[1, 0, 2, 1])?.with_labels(&labels);
+/// assert_eq!((graph.nodes(), graph.arcs()), (3, 4));
+/// assert_eq!(graph.neighbours(1), [0, 2]);
+/// # Ok::<(), graphcam_runtime::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Graph<'a> {
+    /// Where each node's list ends; it starts where the one before ends.
+    ends: &'a [u32],
+    neighbours: &'a [u32],
+    labels: &'a [Label],
+    attributes: &'a [f32],
+}
+
+impl<'a> Graph<'a> {
+    /// Checks a graph in compressed sparse row form.
+    ///
+    /// # Errors
+    ///
+    /// When the offsets do not rise from 0 to `neighbours.len()`, or a list is not strictly
+    /// ascending, or names a node that does not exist.
+    pub fn new(offsets: &'a [u32], neighbours: &'a [u32]) -> Result<Self, Error> {
+        let [0, ends @ ..] = offsets else { return Err(Error::BadOffsets) };
+        let nodes = ends.len();
+        if nodes > MAX_NODES {
+            return Err(Error::TooManyNodes { capacity: MAX_NODES });
+        }
+        let mut start = 0;
+        for (node, &end) in (0..).zip(ends) {
+            let list = neighbours.get(start..end as usize).ok_or(Error::BadOffsets)?;
+            let mut least = 0;
+            for &neighbour in list {
+                if neighbour as usize >= nodes {
+                    return Err(Error::NoSuchNode { node: neighbour, nodes });
+                }
+                if neighbour < least {
+                    return Err(Error::UnsortedNeighbours { node });
+                }
+                least = neighbour + 1;
+            }
+            start = end as usize;
+        }
+        if start != neighbours.len() {
+            return Err(Error::BadOffsets);
+        }
+        Ok(Self::from_checked(ends, neighbours))
+    }
+
+    pub(super) fn from_checked(ends: &'a [u32], neighbours: &'a [u32]) -> Self {
+        Self { ends, neighbours, labels: &[], attributes: &[] }
+    }
+
+    /// Adds a label for each node. A model that reads no labels ignores them.
+    #[must_use]
+    pub fn with_labels(self, labels: &'a [Label]) -> Self {
+        Self { labels, ..self }
+    }
+
+    /// Adds raw attributes, node after node. A model that reads no attributes ignores them.
+    ///
+    /// ```
+    /// let pair = graphcam_runtime::Graph::new(&[0, 1, 2], &[1, 0])?.with_attributes(&[0.5, 1.0, 0.0, 2.0]);
+    /// assert_eq!((pair.attributes().len(), pair.labels().len()), (4, 0));
+    /// # Ok::<(), graphcam_runtime::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_attributes(self, attributes: &'a [f32]) -> Self {
+        Self { attributes, ..self }
+    }
+
+    /// The number of nodes.
+    pub fn nodes(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The number of arcs: two for each undirected edge, one for each self-loop.
+    pub fn arcs(&self) -> usize {
+        self.neighbours.len()
+    }
+
+    /// The nodes that send to `node`, ascending. Empty if there is no such node.
+    pub fn neighbours(&self, node: usize) -> &'a [u32] {
+        self.arcs_into(node).ok().and_then(|arcs| self.neighbours.get(arcs)).unwrap_or_default()
+    }
+
+    /// Each node's label; empty if there are none.
+    pub fn labels(&self) -> &'a [Label] {
+        self.labels
+    }
+
+    /// The attributes, node after node; empty if there are none.
+    pub fn attributes(&self) -> &'a [f32] {
+        self.attributes
+    }
+
+    #[inline(always)]
+    pub(crate) fn arcs_into(&self, node: usize) -> Result<core::ops::Range<usize>, Fault> {
+        let start = self.ends.get(node.wrapping_sub(1)).copied().unwrap_or(0);
+        Ok(start as usize..self.ends.at(node)? as usize)
+    }
+
+    pub(crate) fn ends(&self) -> &'a [u32] {
+        self.ends
+    }
+
+    pub(crate) fn sources(&self) -> &'a [u32] {
+        self.neighbours
+    }
+
+    pub(crate) fn has_self_loop(&self, node: usize) -> bool {
+        self.neighbours(node).iter().any(|&neighbour| neighbour as usize == node)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_fault_has_its_error() {
+        for offsets in [&[][..], &[1, 2], &[0, 1], &[0, 3], &[0, 2, 1, 2]] {
+            let neighbours = if offsets.len() > 2 { [0, 1] } else { [0, 0] };
+            assert_eq!(Graph::new(offsets, &neighbours), Err(Error::BadOffsets), "{offsets:?}");
+        }
+        assert_eq!(Graph::new(&[0, 1, 1], &[2]), Err(Error::NoSuchNode { node: 2, nodes: 2 }));
+        assert_eq!(Graph::new(&[0, 0, 2], &[1, 0]), Err(Error::UnsortedNeighbours { node: 1 }));
+        assert_eq!(Graph::new(&[0, 2, 2], &[1, 1]), Err(Error::UnsortedNeighbours { node: 0 }));
+    }
+}

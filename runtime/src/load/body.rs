@@ -1,0 +1,71 @@
+//! The sections that every version has.
+
+use crate::Error;
+use crate::features::Encoding;
+use crate::format::{
+    EncodingRecord, LayerKind, LayerRecord, NumberType, Pooling, ReadoutRecord, Section,
+    check_names, records, section, tag, take,
+};
+use crate::tensor::{Tensors, check_floats};
+use crate::workspace::Needs;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body<'a> {
+    pub tensors: Tensors<'a>,
+    pub encoding: Encoding<'a>,
+    pub layers: &'a [u8],
+    pub class_names: &'a [u8],
+    pub bias: &'a [f32],
+    pub pooling: Pooling,
+    pub input_head: &'a [u8],
+    /// As they belong in the header.
+    pub sizes: [u16; 4],
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn read(sections: &'a [u8]) -> Result<Self, Error> {
+        let mut rest = sections;
+        while !rest.is_empty() {
+            let Section { tag, .. } = take(&mut rest)?;
+            if tag.is_multiple_of(2) && tag > tag::READOUT {
+                return Err(Error::UnknownContent);
+            }
+        }
+        let required = |tag| section(sections, tag).ok_or(Error::Malformed);
+        let encoding: EncodingRecord<'_> = take(&mut required(tag::ENCODING)?)?;
+        let tensors = Tensors {
+            words: bytemuck::try_cast_slice(required(tag::WEIGHTS)?)
+                .map_err(|_| Error::Malformed)?,
+            integer: encoding.integer_steps.is_some(),
+        };
+        let layers = required(tag::LAYERS)?;
+        let has_gcn = cfg!(feature = "gcn")
+            && records::<LayerRecord<'_>>(layers)
+                .any(|layer| matches!(layer.kind, LayerKind::Gcn { .. }));
+        let encoding = Encoding::new(encoding, tensors, has_gcn)?;
+        let ReadoutRecord { pooling, classes, names, bias, input_head } =
+            take(&mut required(tag::READOUT)?)?;
+        let bias = tensors.vector(bias, NumberType::F32, classes)?;
+        check_names(names, classes)?;
+        check_floats(bias)?;
+        match tensors.integer {
+            _ if bias.is_empty() => Err(Error::Malformed),
+            true if !cfg!(feature = "integer") => Err(Error::Unsupported { feature: "integer" }),
+            false if !cfg!(feature = "float") => Err(Error::Unsupported { feature: "float" }),
+            _ => Ok(Self {
+                tensors,
+                encoding,
+                layers,
+                class_names: names,
+                bias,
+                pooling,
+                input_head,
+                sizes: [0; 4],
+            }),
+        }
+    }
+
+    pub fn needs(&self) -> Needs {
+        Needs::of_version_1(self.sizes)
+    }
+}

@@ -1,0 +1,56 @@
+//! Version 1: a chain of fused layers, any of which a linear head may read.
+//!
+//! The layers take turns with two tables, so only two are ever in memory.
+
+use super::body::Body;
+use crate::Error;
+use crate::kernels::Number;
+use crate::stages::{Pass, Room, Rooms, Stage, check_layer, take_layer};
+use crate::tensor::DenseChain;
+
+/// Checks that each step takes what the one before gives, and gives the header's sizes.
+pub(super) fn check(body: &Body<'_>) -> Result<[u16; 4], Error> {
+    let (tensors, classes) = (body.tensors, body.bias.len());
+    let (mut width, mut head) = (body.encoding.width(), tensors.chain(body.input_head));
+    let (mut embedding, mut message, mut scratch) = (classes, 0, 0);
+    let mut records = body.layers;
+    loop {
+        embedding = embedding.max(width);
+        if !head.is_empty() && head.check_single(width)? != classes {
+            return Err(Error::Malformed);
+        }
+        if records.is_empty() {
+            break;
+        }
+        let layer = take_layer(&mut records, tensors)?;
+        let shape = check_layer(&layer, tensors.integer, width)?;
+        (width, head) = (shape.outputs, layer.head);
+        (message, scratch) = (message.max(shape.message), scratch.max(shape.scratch));
+    }
+    let words = |channels| u16::try_from(tensors.row_words(channels)).map_err(|_| Error::Malformed);
+    Ok([classes as u16, words(embedding)?, words(message)?, words(scratch)?])
+}
+
+#[inline(always)]
+pub(super) fn run_stages<N: Number>(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
+    let [_, words, message, _] = body.sizes.map(usize::from);
+    let (mut input, mut output) = (Room { offset: 0, words }, Room { offset: words, words });
+    let messages = Room { offset: 2 * words, words: message };
+    let mut rows = Stage::Encode { encoding: &body.encoding, to: input }.run::<N>(pass)?;
+    let mut head: DenseChain<'_> = body.tensors.chain(body.input_head);
+    let mut records = body.layers;
+    loop {
+        Stage::Observe { table: input, rows }.run::<N>(pass)?;
+        if !head.is_empty() {
+            let (head, pooling) = (head.pop()?, body.pooling);
+            Stage::Share { head, pooling, input, spare: output }.run::<N>(pass)?;
+        }
+        if records.is_empty() {
+            return Ok(());
+        }
+        let layer = &take_layer(&mut records, body.tensors)?;
+        let rooms = Rooms { input, width: rows.width, output, messages, spare: input };
+        rows = Stage::Fused { layer, rooms }.run::<N>(pass)?;
+        (head, input, output) = (layer.head, output, input);
+    }
+}

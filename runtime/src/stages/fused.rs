@@ -1,0 +1,96 @@
+//! From a layer's record to the fused loop that runs it.
+
+use super::convolve::{self, Convolution, Own};
+#[cfg(feature = "gesn")]
+use super::gesn;
+use super::layer::{Layer, Rooms, Shape, Written};
+use super::pass::Pass;
+#[cfg(feature = "pna")]
+use super::pna;
+use crate::Error;
+use crate::error::Fault;
+use crate::format::{Aggregator, LayerKind, LayerRecord, take};
+use crate::kernels::Number;
+use crate::tensor::{DenseChain, Tensors, check_floats};
+
+pub(crate) struct Fused<'a> {
+    pub kind: LayerKind,
+    pub layer: Layer<'a>,
+    /// In version 1, the columns of the classifier that read the layer.
+    pub head: DenseChain<'a>,
+}
+
+#[inline(never)]
+pub(crate) fn take_layer<'a>(
+    records: &mut &'a [u8],
+    tensors: Tensors<'a>,
+) -> Result<Fused<'a>, Error> {
+    let LayerRecord { kind, fixed_point, message, update, head } = take(records)?;
+    let [message, update, head] = [message, update, head].map(|steps| tensors.chain(steps));
+    Ok(Fused { kind, layer: Layer { fixed_point, message, update }, head })
+}
+
+/// Checks a layer that is given `inputs` channels.
+pub(crate) fn check_layer(fused: &Fused<'_>, integer: bool, inputs: usize) -> Result<Shape, Error> {
+    let (off, layer) = (|feature| Err(Error::Unsupported { feature }), &fused.layer);
+    match &fused.kind {
+        LayerKind::Gin { .. } if !cfg!(feature = "gin") => off("gin"),
+        LayerKind::Gin { epsilon, .. } => {
+            check_floats(&[*epsilon]).and_then(|()| convolve::check_plain(layer, 0, inputs))
+        }
+        LayerKind::GraphConv { .. } | LayerKind::Sage { .. } if !cfg!(feature = "graphconv") => {
+            off("graphconv")
+        }
+        LayerKind::Sage { .. } if !layer.message.is_empty() => {
+            let message = layer.message.check_single(inputs)?;
+            Ok(Shape { message, ..convolve::check(layer, inputs, message)? })
+        }
+        LayerKind::GraphConv { .. } | LayerKind::Sage { .. } => {
+            convolve::check_plain(layer, inputs, inputs)
+        }
+        LayerKind::Gcn { .. } if !cfg!(feature = "gcn") => off("gcn"),
+        LayerKind::Gcn { .. } => convolve::check_plain(layer, 0, inputs),
+        LayerKind::Pna(_) | LayerKind::Gesn { .. } if integer => Err(Error::UnknownContent),
+        #[cfg(feature = "pna")]
+        LayerKind::Pna(pna) => pna::check(layer, inputs, pna),
+        #[cfg(not(feature = "pna"))]
+        LayerKind::Pna(_) => off("pna"),
+        #[cfg(feature = "gesn")]
+        LayerKind::Gesn { tolerance, .. } => gesn::check(layer, inputs, *tolerance),
+        #[cfg(not(feature = "gesn"))]
+        LayerKind::Gesn { .. } => off("gesn"),
+    }
+}
+
+#[inline(always)]
+pub(super) fn run<N: Number>(
+    Fused { kind, layer, .. }: &Fused<'_>,
+    rooms: &Rooms,
+    pass: &mut Pass<'_, '_>,
+) -> Result<Written, Fault> {
+    let (aggregator, own) = match *kind {
+        LayerKind::Gin { aggregator, epsilon } if cfg!(feature = "gin") => {
+            // An integer layer has its weight in `fixed_point`, and takes no floating-point step.
+            (aggregator, Own::Added { weight: if N::INTEGER { 0.0 } else { 1.0 + epsilon } })
+        }
+        LayerKind::GraphConv { aggregator } | LayerKind::Sage { aggregator }
+            if cfg!(feature = "graphconv") =>
+        {
+            (aggregator, Own::Concatenated)
+        }
+        LayerKind::Gcn { normalisation } if cfg!(feature = "gcn") => {
+            (Aggregator::Sum, Own::AsNeighbour(normalisation))
+        }
+        #[cfg(feature = "pna")]
+        LayerKind::Pna(ref pna) => return pna::run(layer, rooms, pass, pna),
+        #[cfg(feature = "gesn")]
+        LayerKind::Gesn { max_iterations, tolerance } => {
+            return gesn::run(layer, rooms, pass, max_iterations, tolerance);
+        }
+        // Loading has refused what this build leaves out.
+        _ => return Err(Fault::Shape),
+    };
+    Convolution { aggregator, own, messages: None }
+        .prepared::<N>(layer, rooms, pass)?
+        .run::<N>(layer, rooms, pass)
+}

@@ -1,0 +1,56 @@
+//! What the stages of one run share.
+
+use crate::Embeddings;
+use crate::colours::Colours;
+use crate::error::Fault;
+use crate::kernels::{Machine, Number};
+
+/// The place of a table, in words for each node.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Room {
+    pub offset: usize,
+    pub words: usize,
+}
+
+pub(crate) struct Pass<'w, 'o> {
+    pub machine: Machine,
+    pub colours: Colours<'w>,
+    /// The nodes' tables; and from `scratch` on, room for `block` rows on their way through a stage.
+    pub memory: &'w mut [u32],
+    pub scratch: usize,
+    pub block: usize,
+    pub logits: &'w mut [f32],
+    /// Empty unless it is wanted.
+    pub cam: &'w mut [f32],
+    pub observer: &'o mut dyn FnMut(&Embeddings<'_>),
+    /// How often the observer has been called.
+    pub observed: usize,
+    pub unconverged: bool,
+}
+
+/// Three tables that do not overlap, and the scratch.
+#[inline(never)]
+pub(super) fn share_out<'m, N: Number>(
+    memory: &'m mut [u32],
+    scratch: usize,
+    nodes: usize,
+    rooms: [&Room; 3],
+) -> Result<([&'m mut [N]; 3], &'m mut [N]), Fault> {
+    let per_word = size_of::<u32>() / size_of::<N>();
+    let numbers: &mut [N] = bytemuck::try_cast_slice_mut(memory).map_err(|_| Fault::Shape)?;
+    let (tables, scratch) = numbers.split_at_mut_checked(scratch * per_word).ok_or(Fault::Shape)?;
+    let rows = nodes * per_word;
+    let ranges = rooms.map(|room| room.offset * rows..(room.offset + room.words) * rows);
+    Ok((tables.get_disjoint_mut(ranges).map_err(|_| Fault::Shape)?, scratch))
+}
+
+/// One table, and whatever follows it.
+#[inline(always)]
+pub(super) fn table<N: Number>(
+    memory: &mut [u32],
+    nodes: usize,
+    room: Room,
+) -> Result<&mut [N], Fault> {
+    let words = memory.get_mut(room.offset * nodes..).ok_or(Fault::Shape)?;
+    bytemuck::try_cast_slice_mut(words).map_err(|_| Fault::Shape)
+}

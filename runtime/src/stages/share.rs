@@ -1,0 +1,63 @@
+//! A linear head on a sum or a mean of the nodes, and with it the explanation.
+//!
+//! ```text
+//! cam[c][v] = Σ_l head_l[c] · h_v^l        (divided by the number of nodes under mean pooling)
+//! logit[c]  = bias[c] + Σ_v cam[c][v]
+//! ```
+//!
+//! A readout of the last layer has one head. A concatenating readout has one for each layer, so
+//! that no layer's embeddings need to be kept.
+
+use super::pass::{Pass, Room, table};
+use super::update::project;
+use crate::error::{At, Fault};
+use crate::format::{Pooling, padded};
+use crate::kernels::{Number, pool};
+use crate::tensor::Dense;
+
+/// Adds what `head` reads in `input` to the logits, and to CAM if that is wanted.
+#[inline(never)]
+pub(super) fn run<N: Number>(
+    pass: &mut Pass<'_, '_>,
+    head: &Dense<'_>,
+    pooling: Pooling,
+    input: &Room,
+    spare: &Room,
+) -> Result<(), Fault> {
+    project::<N>(pass, head, input, spare)?;
+    pass.machine.vectorised(
+        #[inline(always)]
+        || spread::<N>(pass, head, pooling, spare),
+    )
+}
+
+/// Pools the outputs of `head`, which are in `room` by colour, and gives each node its own.
+#[inline(always)]
+fn spread<N: Number>(
+    Pass { colours, memory, logits, cam, .. }: &mut Pass<'_, '_>,
+    head: &Dense<'_>,
+    pooling: Pooling,
+    room: &Room,
+) -> Result<(), Fault> {
+    let outputs = table::<N>(memory, colours.graph.nodes(), *room)?;
+    let (colours, sizes, shares) = colours.with_sizes()?;
+    let mut finite = true;
+    for (class, logit) in logits.iter_mut().enumerate() {
+        for (colour, share) in shares.iter_mut().enumerate() {
+            *share = outputs.at(colour * padded(head.outputs) + class)?.real(head.unit());
+            match pooling {
+                Pooling::Sum => {}
+                Pooling::Mean => *share /= colours.len() as f32,
+            }
+            finite &= share.is_finite();
+        }
+        *logit += pool(shares, sizes);
+        finite &= logit.is_finite();
+        let cam = cam.span_mut(class * colours.len(), colours.len()).unwrap_or_default();
+        for (cam, &colour) in cam.iter_mut().zip(colours) {
+            *cam += shares.at(colour as usize)?;
+            finite &= cam.is_finite();
+        }
+    }
+    if finite { Ok(()) } else { Err(Fault::NonFinite) }
+}

@@ -1,0 +1,128 @@
+//! The frame of the fused loops: gather a block of colours, and take it through dense steps.
+
+use core::ops::Range;
+
+use super::layer::{Rooms, Written};
+use super::pass::{Pass, Room, share_out};
+use crate::colours::Colours;
+use crate::error::{At, Fault};
+use crate::format::{LANES, padded};
+use crate::kernels::{Machine, Number, Rows};
+use crate::tensor::{Dense, DenseChain};
+
+/// What is gathered from. Rows are stored by the colours before the round.
+pub(super) struct Input<'i, N> {
+    pub colours: &'i Colours<'i>,
+    pub rows: Rows<'i, N>,
+    pub width: usize,
+    pub messages: &'i [N],
+}
+
+impl<N: Copy> Input<'_, N> {
+    /// Starts `row` with the embedding of a colour, and returns what follows its last channel.
+    #[inline(always)]
+    pub fn prepend<'r>(&self, colour: usize, row: &'r mut [N]) -> Result<&'r mut [N], Fault> {
+        let groups = self.rows.row(colour)?.as_chunks::<LANES>().0;
+        row.as_chunks_mut().0.iter_mut().zip(groups).for_each(|(to, from)| *to = *from);
+        row.get_mut(self.width..).ok_or(Fault::Shape)
+    }
+}
+
+/// A block of colours on its way into a layer's update.
+pub(super) struct Block<'b, N> {
+    pub colours: Range<usize>,
+    /// To be filled with a row for each of `colours`, `stride` apart.
+    pub rows: &'b mut [N],
+    pub stride: usize,
+    /// Free for any use, and as long as the layer's `Shape::scratch`.
+    pub spare: &'b mut [N],
+}
+
+/// Refines the colours, and takes each through `gather` and the dense `steps` into the output.
+#[inline(always)]
+pub(super) fn update<N: Number>(
+    pass: &mut Pass<'_, '_>,
+    rooms: &Rooms,
+    mut steps: DenseChain<'_>,
+    stride: usize,
+    gather: impl Fn(&mut Machine, &Input<'_, N>, Block<'_, N>) -> Result<(), Fault>,
+) -> Result<Written, Fault> {
+    let Pass { machine, colours, memory, scratch, block, .. } = pass;
+    colours.refine(*machine)?;
+    let tables = [&rooms.input, &rooms.messages, &rooms.output];
+    let ([values, messages, output], scratch) =
+        share_out::<N>(memory, *scratch, colours.graph.nodes(), tables)?;
+    let (rows, spare) = scratch.split_at_mut_checked(scratch.len() / 2).ok_or(Fault::Shape)?;
+    let input = Rows { values, stride: padded(rooms.width) };
+    let input = Input { colours, rows: input, width: rooms.width, messages };
+    // Most updates have one or two steps, which are then decoded once and not for each block.
+    let first = steps.pop()?;
+    let second = if steps.is_empty() { None } else { Some(steps.pop()?) };
+    let mut chain = Update { first, second, rest: steps, stride, rows, spare, output };
+    let (count, mut done) = (colours.count(), 0);
+    // An empty graph takes one empty block, which finds the number of outputs.
+    loop {
+        let colours = done..count.min(done + *block);
+        let Update { rows, spare, .. } = &mut chain;
+        gather(machine, &input, Block { colours: colours.clone(), rows, stride, spare })?;
+        done = colours.end;
+        let written = chain.apply(machine, colours)?;
+        if done == count {
+            return Ok(written);
+        }
+    }
+}
+
+struct Update<'u, N> {
+    first: Dense<'u>,
+    second: Option<Dense<'u>>,
+    rest: DenseChain<'u>,
+    stride: usize,
+    rows: &'u mut [N],
+    spare: &'u mut [N],
+    output: &'u mut [N],
+}
+
+impl<N: Number> Update<'_, N> {
+    /// Takes a gathered block through the steps, the last of which writes to the output.
+    #[inline(never)]
+    fn apply(&mut self, machine: &mut Machine, colours: Range<usize>) -> Result<Written, Fault> {
+        let (mut dense, mut second, mut rest) = (&self.first, self.second.as_ref(), self.rest);
+        let (mut rows, mut spare, mut stride) = (&mut *self.rows, &mut *self.spare, self.stride);
+        let mut decoded;
+        loop {
+            let input = Rows { values: rows, stride };
+            stride = padded(dense.outputs);
+            if second.is_none() && rest.is_empty() {
+                let output =
+                    self.output.span_mut(colours.start * stride, colours.len() * stride)?;
+                N::dense(machine, dense, input, colours.len(), output)?;
+                return Ok(Written { width: dense.outputs, unit: dense.unit() });
+            }
+            N::dense(machine, dense, input, colours.len(), spare)?;
+            core::mem::swap(&mut rows, &mut spare);
+            dense = match second.take() {
+                Some(second) => second,
+                None => {
+                    decoded = rest.pop()?;
+                    &decoded
+                }
+            };
+        }
+    }
+}
+
+/// Takes each row of the table `from` through `dense`, into `to`.
+#[inline(always)]
+pub(super) fn project<N: Number>(
+    pass: &mut Pass<'_, '_>,
+    dense: &Dense<'_>,
+    from: &Room,
+    to: &Room,
+) -> Result<(), Fault> {
+    let Pass { machine, colours, memory, scratch, .. } = pass;
+    let ([values, output, _], _) =
+        share_out::<N>(memory, *scratch, colours.graph.nodes(), [from, to, &Room::default()])?;
+    let rows = Rows { values, stride: padded(dense.inputs) };
+    N::dense(machine, dense, rows, colours.count(), output)
+}

@@ -66,3 +66,15 @@ fn files_of_other_tools_have_their_sizes() {
         assert_eq!(totals(&load(&format!("formats/{file}"))), expected, "{file}");
     }
 }
+
+#[test]
+#[cfg_attr(not(public_data), ignore = "needs GRAPHCAM_DATA")]
+fn the_bond_types_of_mutag_are_those_of_its_file() {
+    let folder = public("data/tu/MUTAG");
+    let mut expected = std::collections::BTreeMap::<_, usize>::new();
+    let lines = std::fs::read_to_string(folder.join("MUTAG_edge_labels.txt")).unwrap();
+    lines.lines().for_each(|label| *expected.entry(label.trim()).or_default() += 1);
+    let summary = graphcam_tests::graphcam!("inspect", &folder, "--json").json();
+    assert_eq!(summary["arcs_by_label"], serde_json::json!(expected));
+    assert_eq!([&summary["edge_labels"], &summary["parallel_arcs"]], [4, 0]);
+}

@@ -70,9 +70,12 @@ fn decimal_commas_are_read_only_where_they_are_certain() {
 
 #[test]
 fn unused_columns_get_a_note() {
-    let data = parse("Source,Target,Type,Weight\n2,1,Directed,3\n").unwrap();
+    let data = parse("Source,Target,Type,Since\n2,1,Directed,3\n").unwrap();
     assert!(data.graphs()[0].is_directed());
-    assert_eq!(data.notes(), ["edge data not used: Weight (models read no edge features)"]);
+    assert_eq!(
+        data.notes(),
+        ["edge data not used: Since (see --edge-label, --edge-attributes and --edge-weight)"]
+    );
 }
 
 #[test]

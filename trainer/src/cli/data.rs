@@ -30,6 +30,15 @@ pub(super) struct ReadArgs {
     /// The key or column of a graph's class [default: label]
     #[arg(long, value_name = "KEY")]
     graph_label: Option<String>,
+    /// The key or column of an edge's category [default: label]
+    #[arg(long, value_name = "KEY")]
+    edge_label: Option<String>,
+    /// The keys or columns of an edge's numbers [default: x]
+    #[arg(long, value_name = "KEY,…", value_delimiter = ',')]
+    edge_attributes: Vec<String>,
+    /// The key or column of an edge's weight [default: weight]
+    #[arg(long, value_name = "KEY", hide_short_help = true)]
+    edge_weight: Option<String>,
     /// The key or column of a node's id [default: id]
     #[arg(long, value_name = "KEY", hide_short_help = true)]
     node_id: Option<String>,
@@ -39,6 +48,10 @@ pub(super) struct ReadArgs {
     /// Leave out the nodes' numbers
     #[arg(long, conflicts_with = "node_attributes", hide_short_help = true)]
     no_node_attributes: bool,
+    /// Leave out the edges' categories, numbers and weights
+    #[arg(long, conflicts_with_all = ["edge_label", "edge_attributes", "edge_weight"])]
+    #[arg(hide_short_help = true)]
+    no_edge_data: bool,
     /// Send messages only from an edge's source to its target, whatever the file says
     #[arg(long, hide_short_help = true)]
     directed: bool,
@@ -96,6 +109,10 @@ impl ReadArgs {
             edge_columns: self.edge_columns.clone(),
             edge_header: self.edge_header,
             decimal_comma: self.decimal_comma,
+            edge_label: self.edge_label.clone(),
+            edge_attributes: self.edge_attributes.clone(),
+            edge_weight: self.edge_weight.clone(),
+            no_edge_data: self.no_edge_data,
         }
     }
 

@@ -1,14 +1,16 @@
-//! From graphs in memory to a data set. Every reader ends here.
+//! A graph in memory, with the user's own names for its labels and its class.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use graphcam_runtime::Label;
+use graphcam_runtime::Direction;
 
-use super::{Dataset, Graph};
-use crate::wording::{counted, quoted};
-use crate::{Error, Result};
+use super::edge_list::EdgeList;
+use super::graph::Graph;
+use super::names::coded;
+use crate::Result;
 
-/// A graph with its features, class and ground truth, on its way into a [`Dataset`].
+/// A graph with its features, class and ground truth, on its way into a
+/// [`Dataset`](super::Dataset).
 ///
 /// ```
 /// use graphcam::data::{Annotated, Dataset, Graph, MOTIF};
@@ -28,28 +30,47 @@ pub struct Annotated {
     pub(super) graph: Graph,
     pub(super) label_names: BTreeSet<String>,
     pub(super) class: Option<String>,
+    /// Only where it may say more than `graph` does.
+    pub(super) edges: Option<Box<EdgeList>>,
 }
 
 impl Annotated {
     /// Takes the nodes and edges of `graph`, and leaves what else it has.
     pub fn new(graph: Graph) -> Self {
         let (labels, attributes, masks) = Default::default();
-        let graph = Graph { labels, attributes, masks, class: None, ..graph };
-        Self { graph, label_names: BTreeSet::new(), class: None }
+        let graph = Graph { labels, attributes, masks, class: None, unmerged: None, ..graph };
+        Self { graph, label_names: BTreeSet::new(), class: None, edges: None }
+    }
+
+    /// A graph whose nodes are numbered from 0, and whose edges take their data in this order.
+    ///
+    /// An edge that is listed again is a parallel one. But in an undirected graph, `[u, v]` and
+    /// `[v, u]` are the two directions of one edge, each with its own data.
+    ///
+    /// ```
+    /// use graphcam::data::{Annotated, Dataset};
+    /// use graphcam::runtime::Direction;
+    ///
+    /// let cyanide = Annotated::from_edges(3, &[[0, 1], [1, 2]], Direction::Undirected)?
+    ///     .with_labels(["H", "C", "N"])
+    ///     .with_edge_labels(["single", "triple"])
+    ///     .with_edge_attributes([1.06, 1.16]);
+    /// Dataset::from_graphs("poisons", [cyanide])?;
+    /// # Ok::<(), graphcam::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// When an edge names a node that does not exist.
+    pub fn from_edges(nodes: usize, edges: &[[u32; 2]], direction: Direction) -> Result<Self> {
+        let graph = Self::new(Graph::from_edges(nodes, edges, direction)?);
+        Ok(Self { edges: Some(Box::new(EdgeList::new(edges.into()))), ..graph })
     }
 
     /// Gives each node a category.
     #[must_use]
     pub fn with_labels(mut self, labels: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.label_names.clear();
-        self.graph.labels.clear();
-        for label in labels {
-            let name = label.as_ref();
-            if !self.label_names.contains(name) {
-                self.label_names.insert(name.into());
-            }
-            self.graph.labels.push(Label::named(name));
-        }
+        (self.graph.labels, self.label_names) = coded(labels);
         self
     }
 
@@ -58,6 +79,34 @@ impl Annotated {
     pub fn with_attributes(mut self, attributes: impl Into<Vec<f32>>) -> Self {
         self.graph.attributes = attributes.into();
         self
+    }
+
+    /// Gives each edge a category: in the order given to [`from_edges`](Self::from_edges), or else
+    /// in that of [`Graph::edges`].
+    #[must_use]
+    pub fn with_edge_labels(mut self, labels: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let edges = self.edge_list();
+        (edges.labels, edges.label_names) = coded(labels);
+        self
+    }
+
+    /// Gives each edge the same count of numbers, edge after edge as for
+    /// [labels](Self::with_edge_labels).
+    #[must_use]
+    pub fn with_edge_attributes(mut self, attributes: impl Into<Vec<f32>>) -> Self {
+        self.edge_list().attributes = attributes.into();
+        self
+    }
+
+    /// Gives each edge a weight, in the same order as for [labels](Self::with_edge_labels).
+    #[must_use]
+    pub fn with_edge_weights(mut self, weights: impl Into<Vec<f32>>) -> Self {
+        self.edge_list().weights = weights.into();
+        self
+    }
+
+    fn edge_list(&mut self) -> &mut EdgeList {
+        self.edges.get_or_insert_with(|| Box::new(EdgeList::new(self.graph.edges().collect())))
     }
 
     /// Marks the nodes that belong to `pattern`.
@@ -80,104 +129,4 @@ impl Annotated {
         self.graph.name = Some(name.into());
         self
     }
-}
-
-impl Dataset {
-    /// A data set of graphs in memory: see [`Annotated`]. A mask that only some graphs have marks
-    /// no node of the others.
-    ///
-    /// # Errors
-    ///
-    /// When there is no graph, a list has not one entry for each node, the graphs differ in the
-    /// features they have, or an attribute is not finite.
-    pub fn from_graphs(name: &str, graphs: impl IntoIterator<Item = Annotated>) -> Result<Self> {
-        Self::assemble(name, name, graphs)
-    }
-
-    pub(super) fn assemble(
-        name: &str,
-        origin: &str,
-        annotated: impl IntoIterator<Item = Annotated>,
-    ) -> Result<Self> {
-        let (mut graphs, mut labels, mut class_of) = (Vec::new(), BTreeSet::new(), Vec::new());
-        for Annotated { graph, label_names, class } in annotated {
-            graphs.push(graph);
-            labels.extend(label_names);
-            class_of.push(class);
-        }
-        if graphs.is_empty() {
-            return Err(Error::new("it holds no graph").at(origin));
-        }
-        let classes = sorted(class_of.iter().flatten().cloned().collect());
-        let ranks: HashMap<_, _> = classes.iter().zip(0..).collect();
-        let patterns: BTreeSet<_> = graphs.iter().flat_map(|g| g.masks.keys().cloned()).collect();
-        for (graph, class) in graphs.iter_mut().zip(&class_of) {
-            graph.class = class.as_ref().map(|class| ranks[class]);
-            let nodes = graph.nodes();
-            for pattern in &patterns {
-                graph.masks.entry(pattern.clone()).or_insert_with(|| vec![false; nodes]);
-            }
-        }
-        let first = graphs.iter().find(|graph| graph.nodes() > 0);
-        let attributes = first.map_or(0, |graph| graph.attributes.len() / graph.nodes());
-        let (name, origin, labels) = (name.into(), origin.into(), sorted(labels));
-        let data = Self { name, origin, graphs, classes, labels, attributes, notes: Vec::new() };
-        data.check_label_codes()?;
-        for (index, graph) in data.graphs.iter().enumerate() {
-            data.check(graph).map_err(|fault| Error::new(fault).at(data.place(index)))?;
-        }
-        Ok(data)
-    }
-
-    /// The runtime knows a label by a hash of its name.
-    fn check_label_codes(&self) -> Result<()> {
-        let mut names = HashMap::new();
-        for name in &self.labels {
-            if let Some(other) = names.insert(Label::named(name), name) {
-                let (name, other) = (quoted(name), quoted(other));
-                let message = format!(
-                    "the node labels {other} and {name} happen to have the same code; rename one, \
-                     or pass --no-node-labels"
-                );
-                return Err(Error::new(message).at(&self.origin));
-            }
-        }
-        Ok(())
-    }
-
-    fn check(&self, graph: &Graph) -> Result<(), String> {
-        let nodes = graph.nodes();
-        let has =
-            |count, noun| format!("it has {} for {}", counted(count, noun), counted(nodes, "node"));
-        if graph.labels.len() != nodes && !self.labels.is_empty() {
-            let has = has(graph.labels.len(), "label");
-            return Err(format!("{has}; label all nodes of all graphs, or pass --no-node-labels"));
-        }
-        if graph.attributes.len() != nodes * self.attributes {
-            return Err(format!(
-                "{}, where the first graph has {} for each node; give all nodes as many, or pass \
-                 --no-node-attributes",
-                has(graph.attributes.len(), "attribute"),
-                self.attributes
-            ));
-        }
-        if let Some(place) = graph.attributes.iter().position(|value| !value.is_finite()) {
-            let node = graph.id(place / self.attributes);
-            return Err(format!("node {node} has an attribute that is infinite or NaN"));
-        }
-        match graph.masks.iter().find(|(_, mask)| mask.len() != nodes) {
-            Some((name, mask)) => Err(format!("{} in the mask {name}", has(mask.len(), "value"))),
-            None => Ok(()),
-        }
-    }
-}
-
-/// Numerically where all are numbers.
-fn sorted(names: BTreeSet<String>) -> Vec<String> {
-    let mut names = Vec::from_iter(names);
-    let number = |name: &String| name.parse::<f64>().ok().filter(|number| number.is_finite());
-    if names.iter().all(|name| number(name).is_some()) {
-        names.sort_by(|a, b| number(a).partial_cmp(&number(b)).expect("finite numbers"));
-    }
-    names
 }

@@ -26,11 +26,36 @@ pub struct Dataset {
     pub(crate) labels: Vec<String>,
     /// Attributes on each node.
     pub(crate) attributes: usize,
+    /// The names of all edge labels, sorted as classes are.
+    pub(crate) edge_labels: Vec<String>,
+    /// Attributes on each edge.
+    pub(crate) edge_attributes: usize,
+    pub(crate) edge_weights: bool,
+    /// Why edge data under a usual key was left out, with file and line. A command that needs
+    /// edge data fails with it.
+    pub(crate) edge_problem: Option<String>,
     /// What the reader merged, dropped or left unused: a line each.
     pub(crate) notes: Vec<String>,
 }
 
 impl Dataset {
+    /// Without a name or a graph, to be filled in.
+    pub(crate) fn empty() -> Self {
+        Self {
+            name: String::new(),
+            origin: String::new(),
+            graphs: Vec::new(),
+            classes: Vec::new(),
+            labels: Vec::new(),
+            attributes: 0,
+            edge_labels: Vec::new(),
+            edge_attributes: 0,
+            edge_weights: false,
+            edge_problem: None,
+            notes: Vec::new(),
+        }
+    }
+
     /// The name of the file, folder or built-in set, without the folders above it.
     pub fn name(&self) -> &str {
         &self.name
@@ -56,7 +81,7 @@ impl Dataset {
         &self.notes
     }
 
-    /// The graphs at `indices`, in that order. Classes and node labels stay those of the whole.
+    /// The graphs at `indices`, in that order. Classes and labels stay those of the whole.
     ///
     /// # Panics
     ///
@@ -70,6 +95,10 @@ impl Dataset {
             classes: self.classes.clone(),
             labels: self.labels.clone(),
             attributes: self.attributes,
+            edge_labels: self.edge_labels.clone(),
+            edge_attributes: self.edge_attributes,
+            edge_weights: self.edge_weights,
+            edge_problem: self.edge_problem.clone(),
             notes: Vec::new(),
         }
     }
@@ -87,8 +116,8 @@ impl Dataset {
         }
     }
 
-    /// A hash of structure, features and classes, which tells this data from other data. Model
-    /// files store it, so it must never change.
+    /// A hash of structure, node features and classes, which tells this data from other data.
+    /// Model files store it, so it must never change: edge data and targets are no part of it.
     pub(crate) fn fingerprint(&self) -> u64 {
         static HASH: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
         let mut digest = HASH.digest();

@@ -5,6 +5,7 @@ use std::fmt;
 
 use graphcam_runtime::{Direction, Label};
 
+use super::arcs::{Arcs, ArcsRef};
 use crate::{Error, Result};
 
 /// The pattern that a data set's own ground truth marks: see [`Graph::mask`].
@@ -76,6 +77,8 @@ pub struct Graph {
     pub(crate) directed: bool,
     pub(crate) offsets: Vec<u32>,
     pub(crate) neighbours: Vec<u32>,
+    /// Only where the graph has edge data or parallel arcs: see [`all_arcs`](Self::all_arcs).
+    pub(super) unmerged: Option<Box<Arcs>>,
     /// One for each node, or none. The data set has their names.
     pub(crate) labels: Vec<Label>,
     /// Node after node.
@@ -107,6 +110,7 @@ impl Graph {
             directed: direction == Direction::Directed,
             offsets,
             neighbours,
+            unmerged: None,
             labels: Vec::new(),
             attributes: Vec::new(),
             class: None,
@@ -175,5 +179,42 @@ impl Graph {
             .expect("from_edges makes sound lists")
             .with_labels(&self.labels)
             .with_attributes(&self.attributes)
+    }
+
+    /// The arcs with their data, and with parallel ones kept apart.
+    pub(crate) fn all_arcs(&self) -> ArcsRef<'_> {
+        self.unmerged.as_deref().map_or_else(|| self.merged_arcs(), Arcs::borrowed)
+    }
+
+    pub(super) fn merged_arcs(&self) -> ArcsRef<'_> {
+        ArcsRef::plain(&self.offsets, &self.neighbours)
+    }
+
+    /// The nodes to `keep`, with their ids and data, and the arcs between them with theirs.
+    pub(crate) fn induced(&self, keep: &dyn Fn(usize) -> bool) -> Self {
+        let kept: Vec<_> = (0..self.nodes()).filter(|&node| keep(node)).collect();
+        let mut numbers = vec![None; self.nodes()];
+        kept.iter().zip(0..).for_each(|(&node, number)| numbers[node] = Some(number));
+        let Arcs { offsets, senders: neighbours, .. } = self.merged_arcs().induced(&numbers);
+        let unmerged = self.unmerged.as_ref().map(|arcs| arcs.borrowed().induced(&numbers));
+        let masks = self.masks.iter().map(|(name, mask)| (name.clone(), self.rows(mask, &kept)));
+        Self {
+            name: self.name.clone(),
+            ids: NodeIds::Listed(kept.iter().map(|&node| self.id(node)).collect()),
+            directed: self.directed,
+            unmerged: unmerged.and_then(|arcs| arcs.unless_plain(neighbours.len())),
+            offsets,
+            neighbours,
+            labels: self.rows(&self.labels, &kept),
+            attributes: self.rows(&self.attributes, &kept),
+            class: self.class,
+            masks: masks.collect(),
+        }
+    }
+
+    /// What belongs to `nodes` in `list`, which has as many values for each node.
+    fn rows<T: Copy>(&self, list: &[T], nodes: &[usize]) -> Vec<T> {
+        let width = list.len() / self.nodes().max(1);
+        nodes.iter().flat_map(|node| &list[node * width..][..width]).copied().collect()
     }
 }

@@ -51,6 +51,24 @@ pub struct ReadOptions {
     pub edge_header: Option<bool>,
     /// Reads `1,5` in a table as one and a half, as is done anyway between semicolons.
     pub decimal_comma: bool,
+    // The id of a stored study is a hash of these options, which a field below must leave as it
+    // was unless it is set.
+    /// The key of an edge's category, instead of `label`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub edge_label: Option<String>,
+    /// The keys of an edge's numbers, which are joined in this order, instead of `x`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub edge_attributes: Vec<String>,
+    /// The key of an edge's weight, instead of `weight`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub edge_weight: Option<String>,
+    /// Leaves out the edges' categories, numbers and weights.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_edge_data: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A format of graph files.

@@ -1,6 +1,8 @@
 //! A data set in numbers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+
+use graphcam_runtime::Label;
 
 use super::{Dataset, Graph};
 
@@ -19,6 +21,14 @@ pub(crate) struct Summary {
     /// The number of different ones.
     pub node_labels: usize,
     pub node_attributes: usize,
+    /// The number of different ones.
+    pub edge_labels: usize,
+    pub edge_attributes: usize,
+    pub edge_weights: bool,
+    /// An undirected edge is two arcs, and parallel ones count.
+    pub arcs_by_label: BTreeMap<String, usize>,
+    /// The arcs that a model without edge data sees merged into others.
+    pub parallel_arcs: usize,
     /// How many graphs have a node of each pattern.
     pub patterns: BTreeMap<String, usize>,
     pub by_class: Vec<ClassSummary>,
@@ -57,12 +67,26 @@ impl Summary {
             max_degree: degrees.max().unwrap_or(0),
             node_labels: data.labels.len(),
             node_attributes: data.attributes,
+            edge_labels: data.edge_labels.len(),
+            edge_attributes: data.edge_attributes,
+            edge_weights: data.edge_weights,
+            arcs_by_label: arcs_by_label(data),
+            parallel_arcs: graphs.iter().map(|g| g.all_arcs().senders.len() - g.arcs()).sum(),
             patterns,
             by_class,
             degree_separates_classes: ranges.len() > 1
                 && ranges.windows(2).all(|pair| pair[0][1] < pair[1][0]),
         }
     }
+}
+
+fn arcs_by_label(data: &Dataset) -> BTreeMap<String, usize> {
+    let mut counts = HashMap::new();
+    for &label in data.graphs.iter().flat_map(|graph| graph.all_arcs().labels) {
+        *counts.entry(label).or_default() += 1;
+    }
+    let count = |name| counts.get(&Label::named(name)).copied().unwrap_or(0);
+    data.edge_labels.iter().map(|name| (name.clone(), count(name))).collect()
 }
 
 /// Without the classes that have no graph, as in a subset.

@@ -76,15 +76,8 @@ impl Check {
             ));
         }
         let normalised = logits.iter().all(|row| adds_up_to_one(&row.map(f64::exp)));
-        let data = Dataset {
-            origin: name.clone(),
-            name,
-            graphs,
-            classes: vec![],
-            labels: vec![],
-            attributes: inputs,
-            notes: vec![],
-        };
+        let data =
+            Dataset { origin: name.clone(), name, graphs, attributes: inputs, ..Dataset::empty() };
         Ok(Self { data, logits, normalised })
     }
 

@@ -49,9 +49,13 @@ fn sizes(data: &Dataset, summary: &Summary) -> Vec<String> {
         directed if directed == graphs => "directed".into(),
         directed => format!("{directed} of them directed"),
     };
-    let labels = match summary.node_labels {
+    let labels = |names: &[String]| match names.len() {
         0 => "none".into(),
-        count => format!("{count} ({})", listed(&data.labels)),
+        count => format!("{count} ({})", listed(names)),
+    };
+    let parallel = match summary.parallel_arcs {
+        0 => String::new(),
+        arcs => format!(", and {}", counted(arcs, "parallel arc")),
     };
     let patterns = summary.patterns.iter();
     let patterns =
@@ -59,10 +63,13 @@ fn sizes(data: &Dataset, summary: &Summary) -> Vec<String> {
     vec![
         format!("{}: {}, {direction}", data.name(), counted(graphs, "graph")),
         format!("  nodes            {}", spread(nodes, max_nodes)),
-        format!("  edges            {}", spread(edges, max_edges)),
+        format!("  edges            {}{parallel}", spread(edges, max_edges)),
         format!("  highest degree   {}", summary.max_degree),
-        format!("  node labels      {labels}"),
+        format!("  node labels      {}", labels(&data.labels)),
         format!("  node attributes  {}", summary.node_attributes),
+        format!("  edge labels      {}", labels(&data.edge_labels)),
+        format!("  edge attributes  {}", summary.edge_attributes),
+        format!("  edge weights     {}", if summary.edge_weights { "yes" } else { "no" }),
         format!("  ground truth     {}", listed(patterns)),
         format!("  classes          {}", summary.classes),
     ]

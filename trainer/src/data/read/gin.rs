@@ -1,6 +1,7 @@
 //! The text format of the GIN and DGCNN benchmarks: the number of graphs; for each graph a line
 //! `nodes class`; for each node a line `tag count neighbours… attributes…`.
 
+use super::edge_data::{Part, WAY_OUT};
 use super::notes::Owner;
 use super::reader::Reader;
 use super::text::Text;
@@ -129,6 +130,15 @@ fn graph<'t>(
         attributes.clear();
     }
     let graph = reader.graph_of_arcs(nodes, &arcs).map_err(|error| text.error(head, error))?;
+    for part in Part::ALL.into_iter().filter(|_| !arcs.is_empty()) {
+        let noun = part.noun();
+        reader.edge_findings.lacks(part, || {
+            text.error(
+                head,
+                format!("this format has no edge {noun}; convert the file, or pass {WAY_OUT}"),
+            )
+        });
+    }
     Ok(Annotated::new(graph)
         .with_labels(tags)
         .with_attributes(attributes)

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
-use super::notes::Owner;
+use super::keys::same_key;
 use super::reader::Reader;
 use super::record::Record;
 use super::text::Text;
@@ -58,6 +58,8 @@ struct Edge {
     ends: [NodeId; 2],
     directed: bool,
     offset: usize,
+    /// The keys that are needed, with their values.
+    data: Vec<(String, String)>,
 }
 
 fn name<'e>(element: &'e BytesStart<'_>) -> &'e str {
@@ -200,14 +202,20 @@ impl<'t> Parser<'_, '_, 't> {
         let (mut record, mut edges) = (Record::new(self.text), Vec::new());
         for [owner, key, default] in &self.defaults {
             if matches!(owner.as_str(), "node" | "all") {
-                record.columns.entry(key.clone()).or_default().default = Some(default.clone());
+                let values = record.node_data.columns.entry(key.clone()).or_default();
+                values.default = Some(default.clone());
+            }
+            let is_wanted = self.reader.edge_keys.iter().any(|wanted| same_key(wanted, key));
+            if matches!(owner.as_str(), "edge" | "all") && is_wanted {
+                let values = record.edge_data.columns.entry(key.clone()).or_default();
+                values.default = Some(default.clone());
             }
             if matches!(owner.as_str(), "graph" | "all") {
                 record.properties.insert(key.clone(), default.clone());
             }
         }
         self.graph(element, &mut record, &mut edges, true)?;
-        for Edge { ends, directed, offset } in edges {
+        for Edge { ends, directed, offset, data } in edges {
             let [from, to] = ends.map(|id| {
                 record.node(&id).ok_or_else(|| {
                     let id = quoted(&id.to_string());
@@ -217,7 +225,8 @@ impl<'t> Parser<'_, '_, 't> {
                     )
                 })
             });
-            record.add_edge([from?, to?], directed);
+            data.iter().for_each(|(key, value)| record.set_on_next_edge(key, value));
+            record.add_edge([from?, to?], directed, offset);
         }
         if let Some(key) = &self.reader.options.node_id {
             record.take_ids_from(key)?;
@@ -264,7 +273,7 @@ impl<'t> Parser<'_, '_, 't> {
         let visited = self.children(|parser, child| match name(child) {
             "data" => {
                 if let Some((key, value)) = parser.data(child)? {
-                    record.set(node, &key, value.into());
+                    record.node_data.set(node, &key, &value);
                 }
                 Ok(())
             }
@@ -286,16 +295,17 @@ impl<'t> Parser<'_, '_, 't> {
         let directed = directed
             .transpose()
             .map_err(|_| self.error("directed must be \"true\" or \"false\""))?;
+        let edge = edges.len();
         edges.push(Edge {
             ends: [value::exact_id(&from?), value::exact_id(&to?)],
             directed: directed.unwrap_or(usually_directed),
             offset: self.offset,
+            data: Vec::new(),
         });
         let visited = self.children(|parser, child| match name(child) {
             "data" => {
-                if let Some((key, _)) = parser.data(child)? {
-                    parser.reader.notes.key(Owner::Edge, &key, false);
-                }
+                let data = parser.data(child)?;
+                edges[edge].data.extend(data.filter(|(key, _)| parser.reader.wants_of_edge(key)));
                 Ok(())
             }
             "graph" => parser.graph(child, record, edges, false),

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::edge_data::Part;
 use super::notes::Owner;
 use super::reader::Reader;
 use super::record::Record;
@@ -76,7 +77,7 @@ fn graph(reader: &mut Reader<'_>, text: &Text, source: &str) -> Result<()> {
     let directed = object.take("directed").unwrap_or("false");
     let directed = value::truth(&scalar(text, directed)?)
         .map_err(|_| text.error(directed, "\"directed\" must be true or false"))?;
-    object.take("multigraph");
+    record.is_multigraph = object.take("multigraph") == Some("true");
     if let Some(own) = object.take("graph").filter(|own| own.starts_with('{')) {
         object.0.extend(Object::parse(text, own, "\"graph\"")?.0);
     }
@@ -90,9 +91,9 @@ fn graph(reader: &mut Reader<'_>, text: &Text, source: &str) -> Result<()> {
     }
     let by_position = id_key != Some("id") && reader.options.node_id.is_none();
     for source in edges {
-        let ends = edge(reader, text, source)?;
+        let ends = edge(reader, text, source, &mut record)?;
         let [from, to] = ends.map(|end| end_of(text, end, id_key, by_position, &record));
-        record.add_edge([from?, to?], directed);
+        record.add_edge([from?, to?], directed, text.offset(source));
     }
     reader.add_record(record)
 }
@@ -136,22 +137,33 @@ fn node<'t>(
     };
     let node = record.add_node(id, text.offset(source))?;
     for (key, value) in object.0 {
-        record.set(node, &key, scalar(text, value)?);
+        record.node_data.set(node, &key, &scalar(text, value)?);
     }
     Ok(())
 }
 
-/// The two ends of `{"source": a, "target": b}` or of `[a, b]`.
-fn edge<'t>(reader: &mut Reader<'_>, text: &Text, source: &'t str) -> Result<[&'t str; 2]> {
+/// The two ends of `{"source": a, "target": b}` or of `[a, b]`. Its data goes to `record`. As in
+/// networkx, a third item of a list is an object of data, or a weight.
+fn edge<'t>(
+    reader: &mut Reader<'_>,
+    text: &Text,
+    source: &'t str,
+    record: &mut Record<'_>,
+) -> Result<[&'t str; 2]> {
     if source.starts_with('[') {
-        let ends = list(text, source, "ends")?;
-        if ends.len() == 3 {
-            reader.notes.key(Owner::Edge, "third item", false);
-        }
-        return match ends[..] {
-            [from, to] | [from, to, _] => Ok([from, to]),
-            _ => Err(text.error(source, "an edge that is a list must be [source, target]")),
+        let items = list(text, source, "ends")?;
+        let ([from, to] | [from, to, _]) = items[..] else {
+            return Err(text.error(source, "an edge that is a list must be [source, target]"));
         };
+        if let Some(&third) = items.get(2) {
+            let weight = || Object(vec![(Part::Weights.usual_key().into(), third)]);
+            let data = third.starts_with('{').then(|| typed(text, third).ok()).flatten();
+            match data.or_else(|| value::is_number(third).then(weight)) {
+                Some(data) => edge_data(reader, text, data, record),
+                None => reader.notes.key(Owner::Edge, "third item", false),
+            }
+        }
+        return Ok([from, to]);
     }
     let mut object = Object::parse(text, source, "an edge")?;
     let has = |key| object.0.iter().any(|entry| entry.0 == key);
@@ -163,8 +175,15 @@ fn edge<'t>(reader: &mut Reader<'_>, text: &Text, source: &'t str) -> Result<[&'
     let [from, to] = keys.map(|key| {
         object.require(text, source, key, "name the keys of its ends with --edge-columns")
     });
-    object.0.iter().for_each(|(key, _)| reader.notes.key(Owner::Edge, key, false));
+    edge_data(reader, text, object, record);
     Ok([from?, to?])
+}
+
+fn edge_data(reader: &mut Reader<'_>, text: &Text, data: Object<'_>, record: &mut Record<'_>) {
+    for (key, value) in data.0.into_iter().filter(|(key, _)| reader.wants_of_edge(key)) {
+        // A string with half a surrogate pair counts as no value.
+        record.set_on_next_edge(&key, &scalar(text, value).unwrap_or_default());
+    }
 }
 
 fn end_of(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::edge_data::Part;
 use super::notes::{Notes, Owner};
 use crate::data::{MOTIF, ReadOptions};
 use crate::wording::{listed, quoted};
@@ -29,6 +30,11 @@ impl ReadOptions {
         }
     }
 
+    /// The keys of all the data that an edge may have.
+    pub(super) fn edge_keys(&self) -> Vec<&str> {
+        Part::ALL.iter().flat_map(|part| part.keys(self, part.usual_key())).collect()
+    }
+
     /// Each pattern with its key.
     pub(super) fn mask_keys(&self) -> impl Iterator<Item = (&str, &str)> {
         let further = self.node_mask.iter().map(|key| (key.as_str(), key.as_str()));
@@ -45,12 +51,15 @@ pub(super) fn check(options: &ReadOptions, notes: &Notes) -> Result<()> {
         ("--node-gt", options.node_gt.as_slice(), nodes_or_edges),
         ("--node-mask", &options.node_mask, nodes_or_edges),
         ("--graph-label", options.graph_label.as_slice(), &[Owner::Graph]),
+        ("--edge-label", Part::Labels.named(options), &[Owner::Edge]),
+        ("--edge-attributes", Part::Attributes.named(options), &[Owner::Edge]),
+        ("--edge-weight", Part::Weights.named(options), &[Owner::Edge]),
     ];
     for (flag, keys, owners) in asked {
         let known = || owners.iter().flat_map(|&owner| notes.keys(owner));
         let is_missing = |key: &&String| !known().any(|(had, used)| used && same_key(had, key));
         if let Some(key) = keys.iter().find(is_missing) {
-            let noun = if owners[0] == Owner::Graph { "graph" } else { "node" };
+            let noun = owners[0].noun();
             let (key, had) = (quoted(key), listed(notes.keys(owners[0]).map(|key| key.0)));
             let message = format!("no {noun} has the key {key} of {flag} (keys found: {had})");
             return Err(Error::new(message));

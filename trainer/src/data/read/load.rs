@@ -138,7 +138,10 @@ impl<'o> Reader<'o> {
         if let Some(table) = self.graph_table.take() {
             table::graphs::read(&mut self, &table)?;
         }
-        let mut data = Dataset::assemble(&self.name, origin, std::mem::take(&mut self.graphs))?;
+        let edge_problem =
+            self.edge_findings.settle(self.options, origin, &mut self.graphs, &mut self.notes)?;
+        let mut data =
+            Dataset { edge_problem, ..Dataset::assemble(&self.name, origin, self.graphs)? };
         keys::check(self.options, &self.notes).map_err(|error| error.at(origin))?;
         data.notes = self.notes.sentences(&data);
         Ok(data)

@@ -1,9 +1,11 @@
 //! Reading the files that people have. Each format has its own file, and they share the rest:
-//! `text` for encodings, `value` for spellings, `record` for the keys that the options choose.
+//! `decode` for encodings, `value` for spellings, `choose` for the keys that the options choose.
 
+mod choose;
 mod collection;
 mod decode;
 mod detect;
+mod edge_data;
 mod folder;
 mod gin;
 mod graphml;
@@ -14,6 +16,7 @@ mod load;
 mod notes;
 mod reader;
 mod record;
+mod sheet;
 mod structure;
 mod table;
 mod text;

@@ -13,6 +13,18 @@ pub(super) enum Owner {
     Graph,
 }
 
+impl Owner {
+    pub const ALL: [Self; 3] = [Self::Node, Self::Edge, Self::Graph];
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Node => "node",
+            Self::Edge => "edge",
+            Self::Graph => "graph",
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Notes {
     pub repeats: usize,
@@ -20,6 +32,8 @@ pub(super) struct Notes {
     pub loops_dropped: usize,
     /// Arcs without their reverse, in a format that should list both.
     pub one_way: usize,
+    /// Why some data cannot be used.
+    pub left_out: Vec<String>,
     /// Every key of the source, and whether it was used.
     keys: BTreeMap<Owner, BTreeMap<String, bool>>,
     lines: BTreeSet<String>,
@@ -59,22 +73,27 @@ impl Notes {
                 "",
             ),
         ];
-        let mut lines = Vec::from_iter(self.lines.iter().cloned());
+        let mut lines = Vec::from_iter(self.lines.iter().chain(&self.left_out).cloned());
         for (count, before, noun, after) in counts.into_iter().filter(|row| row.0 > 0) {
             lines.push(format!("{before}{}{after}", counted(count, noun)));
         }
-        for (owner, noun, remedy) in [
-            (Owner::Node, "node", "see --node-label, --node-attributes and --node-mask"),
-            (Owner::Edge, "edge", "models read no edge features"),
-            (Owner::Graph, "graph", "--graph-label names the class"),
+        for (owner, remedy) in [
+            (Owner::Node, "see --node-label, --node-attributes and --node-mask"),
+            (Owner::Edge, "see --edge-label, --edge-attributes and --edge-weight"),
+            (Owner::Graph, "--graph-label names the class"),
         ] {
             let unused: Vec<_> = self.keys(owner).filter(|key| !key.1).map(|key| key.0).collect();
             if !unused.is_empty() {
-                lines.push(format!("{noun} data not used: {} ({remedy})", listed(unused)));
+                lines.push(format!(
+                    "{} data not used: {} ({remedy})",
+                    owner.noun(),
+                    listed(unused)
+                ));
             }
         }
         lines.extend(near_twins(&data.classes, "classes"));
         lines.extend(near_twins(&data.labels, "node labels"));
+        lines.extend(near_twins(&data.edge_labels, "edge labels"));
         let nodes: usize = data.graphs.iter().map(|graph| graph.nodes()).sum();
         if nodes > data.graphs.len() && data.graphs.iter().all(|graph| graph.arcs() == 0) {
             lines.push("there is no edge at all; if there should be, export the data again".into());

@@ -1,5 +1,6 @@
 //! What every format reads into.
 
+use super::edge_data::EdgeFindings;
 use super::limits;
 use super::notes::Notes;
 use super::text::Text;
@@ -12,6 +13,9 @@ pub(super) struct Reader<'o> {
     pub name: String,
     pub graphs: Vec<Annotated>,
     pub notes: Notes,
+    pub edge_findings: EdgeFindings,
+    /// [`ReadOptions::edge_keys`], which each edge is held against.
+    pub edge_keys: Vec<&'o str>,
     pub bytes_left: u64,
     /// Until a table of edges takes it.
     pub node_table: Option<Text>,
@@ -25,6 +29,8 @@ impl<'o> Reader<'o> {
             name: name.into(),
             graphs: Vec::new(),
             notes: Notes::default(),
+            edge_findings: EdgeFindings::default(),
+            edge_keys: options.edge_keys(),
             bytes_left: limits::BYTES,
             node_table: None,
             graph_table: None,

@@ -1,57 +1,51 @@
-//! A graph with named properties, as JSON, GraphML and tables have it. The options choose which
-//! properties become features, class and ground truth.
+//! A graph with named properties, as JSON, GraphML and tables have it.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use super::keys::find;
-use super::notes::Owner;
-use super::reader::Reader;
+use super::sheet::{Fault, Sheet};
 use super::text::Text;
-use super::value::Commas;
 use super::{limits, value};
-use crate::data::graph::NodeIds;
-use crate::data::{Annotated, NodeId};
-use crate::wording::{counted, listed, quoted};
+use crate::data::NodeId;
+use crate::wording::{listed, quoted};
 use crate::{Error, Result};
-
-/// The values of one key, as text.
-#[derive(Default)]
-pub(super) struct Column<'t> {
-    /// Sparse, since each node could bring keys of its own.
-    values: Vec<(u32, Cow<'t, str>)>,
-    pub default: Option<String>,
-}
-
-impl Column<'_> {
-    fn by_node(&self, nodes: usize) -> Vec<Option<&str>> {
-        let mut dense = vec![self.default.as_deref(); nodes];
-        for (node, value) in &self.values {
-            dense[*node as usize] = Some(value);
-        }
-        dense
-    }
-}
 
 pub(super) struct Record<'t> {
     /// The file that lists the nodes.
-    text: &'t Text,
-    ids: Vec<NodeId>,
+    pub text: &'t Text,
+    pub ids: Vec<NodeId>,
     /// Where each node stands in that file.
     offsets: Vec<usize>,
     places: HashMap<NodeId, u32>,
-    pub columns: BTreeMap<String, Column<'t>>,
+    pub node_data: Sheet,
     pub properties: BTreeMap<String, String>,
-    pub commas: Commas,
-    two_way: Vec<[u32; 2]>,
-    one_way: Vec<[u32; 2]>,
+    /// The file that lists the edges.
+    pub edge_text: &'t Text,
+    pub edges: Vec<[u32; 2]>,
+    /// Whether the file calls each edge undirected.
+    pub two_way: Vec<bool>,
+    /// Whether the file says that it is one.
+    pub is_multigraph: bool,
+    pub edge_data: Sheet,
+    /// Where each edge stands. If the first has no data, no other can be at fault, or is kept.
+    edge_offsets: Vec<usize>,
 }
 
 impl<'t> Record<'t> {
     pub fn new(text: &'t Text) -> Self {
-        let (ids, offsets, places, columns, properties, commas, two_way, one_way) =
-            Default::default();
-        Self { text, ids, offsets, places, columns, properties, commas, two_way, one_way }
+        Self {
+            text,
+            ids: Vec::new(),
+            offsets: Vec::new(),
+            places: HashMap::new(),
+            node_data: Sheet::default(),
+            properties: BTreeMap::new(),
+            edge_text: text,
+            edges: Vec::new(),
+            two_way: Vec::new(),
+            is_multigraph: false,
+            edge_data: Sheet::default(),
+            edge_offsets: Vec::new(),
+        }
     }
 
     pub fn nodes(&self) -> usize {
@@ -74,6 +68,7 @@ impl<'t> Record<'t> {
         }
         self.ids.push(id);
         self.offsets.push(offset);
+        self.node_data.items += 1;
         Ok(node)
     }
 
@@ -82,150 +77,46 @@ impl<'t> Record<'t> {
         self.ids.iter().zip(self.offsets.iter().copied())
     }
 
-    pub fn add_edge(&mut self, ends: [u32; 2], directed: bool) {
-        (if directed { &mut self.one_way } else { &mut self.two_way }).push(ends);
+    /// Gives the edge that is added next a value.
+    pub fn set_on_next_edge(&mut self, key: &str, value: &str) {
+        self.edge_data.set(self.edges.len() as u32, key, value);
+    }
+
+    pub fn add_edge(&mut self, ends: [u32; 2], directed: bool, offset: usize) {
+        let all_have_offsets = self.edge_offsets.len() == self.edges.len();
+        if self.edges.is_empty() || all_have_offsets && !self.edge_data.columns.is_empty() {
+            self.edge_offsets.push(offset);
+        }
+        self.edges.push(ends);
+        self.two_way.push(!directed);
+        self.edge_data.items += 1;
     }
 
     /// Calls each node by its value of `key`.
     pub fn take_ids_from(&mut self, key: &str) -> Result<()> {
-        let Some((key, _)) = find(&self.columns, key) else {
-            let (key, found) = (quoted(key), listed(self.columns.keys()));
+        let Some(key) = self.node_data.key(key) else {
+            let (key, found) = (quoted(key), listed(self.node_data.columns.keys()));
             let message = format!("no node has the key {key} of --node-id (keys found: {found})");
             return Err(Error::new(message).at(&self.text.origin));
         };
-        let (key, mut renamed) = (key.clone(), Self::new(self.text));
-        for (id, &offset) in self.complete(&key, "another --node-id")?.iter().zip(&self.offsets) {
+        let (key, mut renamed) = (key.to_owned(), Self::new(self.text));
+        let ids = self.node_data.complete(&key, "another --node-id");
+        for (id, &offset) in ids.map_err(|fault| self.at_node(fault))?.iter().zip(&self.offsets) {
             renamed.add_node(value::node_id(id), offset)?;
         }
         (self.ids, self.places) = (renamed.ids, renamed.places);
-        self.columns.remove(&key);
+        self.node_data.columns.remove(&key);
         Ok(())
     }
 
-    /// An empty value counts as none.
-    pub fn set(&mut self, node: u32, key: &str, value: Cow<'t, str>) {
-        if value.trim().is_empty() {
-            return;
-        }
-        match self.columns.get_mut(key) {
-            Some(column) => column.values.push((node, value)),
-            None => self.columns.entry(key.into()).or_default().values.push((node, value)),
-        }
+    pub fn at_node(&self, Fault { item, message }: Fault) -> Error {
+        let id = quoted(&self.ids[item].to_string());
+        self.text.error_at(self.offsets[item], format!("node {id}{message}"))
     }
 
-    fn fault(&self, node: usize, message: impl std::fmt::Display) -> Error {
-        let id = quoted(&self.ids[node].to_string());
-        self.text.error_at(self.offsets[node], format!("node {id}{message}"))
-    }
-
-    /// The value of `key` on each node, all of which must have one.
-    fn complete(&self, key: &str, way_out: &str) -> Result<Vec<&str>> {
-        let values = self.columns[key].by_node(self.nodes()).into_iter().enumerate();
-        let missing = format!(" has no {}; give it one, or pass {way_out}", quoted(key));
-        values.map(|(node, value)| value.ok_or_else(|| self.fault(node, &missing))).collect()
-    }
-
-    fn attributes(&self, keys: &[&str]) -> Result<Vec<f32>> {
-        const WAY_OUT: &str = "--no-node-attributes";
-        let columns = keys.iter().map(|key| self.complete(key, WAY_OUT));
-        let columns = columns.collect::<Result<Vec<_>>>()?;
-        let has_decimal_commas = self.commas == Commas::Decimal
-            && columns.iter().flatten().any(|text| text.contains(',') && value::is_number(text));
-        let (mut numbers, mut widths) = (Vec::new(), vec![None; keys.len()]);
-        for node in 0..self.nodes() {
-            for ((key, column), width) in keys.iter().zip(&columns).zip(&mut widths) {
-                let fault = |fault| self.fault(node, format!(", {}: {fault}", quoted(key)));
-                let before = numbers.len();
-                let text = self.commas.settle(column[node].trim()).map_err(fault)?;
-                if has_decimal_commas && value::may_be_grouped(column[node]) {
-                    let text = quoted(&text);
-                    return Err(fault(format!(
-                        "{text} stands among decimal commas; write it with a comma, or without the point"
-                    )));
-                }
-                value::numbers(&text, &mut numbers).map_err(fault)?;
-                let found = numbers.len() - before;
-                let expected = *width.get_or_insert(found);
-                if found != expected {
-                    let found = counted(found, "number");
-                    return Err(fault(format!("{found}, where the first node has {expected}")));
-                }
-                // A GraphML default is written once, but copied to every node.
-                limits::check(numbers.len(), limits::BYTES as usize / 4, "attributes")
-                    .map_err(|error| fault(error.to_string()))?;
-            }
-        }
-        Ok(numbers)
-    }
-
-    /// Nodes without a value are not marked.
-    fn mask(&self, key: &str) -> Result<Vec<bool>> {
-        let values = self.columns[key].by_node(self.nodes()).into_iter().enumerate();
-        let marks = values.map(|(node, text)| {
-            let truth = text.map_or(Ok(false), |text| value::truth(text.trim()));
-            truth.map_err(|fault| self.fault(node, format!(", {}: {fault}", quoted(key))))
-        });
-        marks.collect()
-    }
-}
-
-impl Reader<'_> {
-    /// Adds `record` to the data set.
-    pub(super) fn add_record(&mut self, mut record: Record<'_>) -> Result<()> {
-        let options = self.options;
-        let (mut edges, one_way) = (std::mem::take(&mut record.two_way), &record.one_way);
-        let directed = options.directed.unwrap_or(!one_way.is_empty());
-        // Where a file has both kinds, an undirected edge is two directed ones.
-        if directed && !one_way.is_empty() {
-            let back = edges.iter().filter(|[from, to]| from != to).map(|&[from, to]| [to, from]);
-            edges.extend(back.collect::<Vec<_>>());
-        }
-        edges.extend(one_way);
-        let graph = self.graph_of_edges(record.nodes(), &edges, directed);
-        let mut graph = Annotated::new(graph.map_err(|error| error.at(&record.text.origin))?);
-        record.columns.keys().for_each(|key| self.notes.key(Owner::Node, key, false));
-        let mut take = |key: &str| {
-            let (key, _) = find(&record.columns, key)?;
-            self.notes.key(Owner::Node, key, true);
-            Some(key.as_str())
-        };
-        if let Some(key) = options.label_key("label").and_then(&mut take) {
-            let labels = record.complete(key, "--no-node-labels")?;
-            graph = graph.with_labels(labels.into_iter().map(value::category));
-        }
-        // Gephi and d3 keep the place of a node in its picture as `x` and `y`.
-        let is_layout = options.node_attributes.is_empty()
-            && find(&record.columns, "y").is_some()
-            && find(&record.columns, "x")
-                .is_some_and(|(_, x)| x.values.iter().all(|(_, x)| value::is_number(x.trim())));
-        if !is_layout {
-            let keys: Vec<_> =
-                options.attribute_keys("x").into_iter().filter_map(&mut take).collect();
-            graph = graph.with_attributes(record.attributes(&keys)?);
-        }
-        for (pattern, key) in options.mask_keys() {
-            if let Some(key) = take(key) {
-                graph = graph.with_mask(pattern, record.mask(key)?);
-            }
-        }
-        graph.graph.ids = NodeIds::Listed(record.ids);
-        self.describe(&mut graph, &record.properties);
-        self.add(graph).map_err(|error| error.at(&record.text.origin))
-    }
-
-    /// Takes the class and the name of `graph` from its properties.
-    fn describe(&mut self, graph: &mut Annotated, properties: &BTreeMap<String, String>) {
-        properties.keys().for_each(|key| self.notes.key(Owner::Graph, key, false));
-        let mut take = |key: &str| {
-            let (key, value) = find(properties, key)?;
-            self.notes.key(Owner::Graph, key, true);
-            Some(value.trim()).filter(|value| !value.is_empty())
-        };
-        if let Some(class) = take(self.options.graph_label.as_deref().unwrap_or("label")) {
-            graph.class = Some(value::category(class).into());
-        }
-        if let Some(name) = take("name") {
-            graph.graph.name = Some(name.into());
-        }
+    pub fn at_edge(&self, Fault { item, message }: Fault) -> Error {
+        let [from, to] = self.edges[item].map(|end| quoted(&self.ids[end as usize].to_string()));
+        let offset = self.edge_offsets[item.min(self.edge_offsets.len() - 1)];
+        self.edge_text.error_at(offset, format!("edge {from}-{to}{message}"))
     }
 }

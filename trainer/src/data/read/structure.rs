@@ -1,29 +1,40 @@
 //! From listed edges to a graph, with a count of what was merged.
 
+use std::borrow::Cow;
+
 use graphcam_runtime::Direction;
 
 use super::limits;
 use super::reader::Reader;
 use crate::Result;
-use crate::data::Graph;
+use crate::data::edge_list::EdgeList;
+use crate::data::{Annotated, Graph};
 
 impl Reader<'_> {
     /// For formats that list each edge once.
     pub(super) fn graph_of_edges(
         &mut self,
         nodes: usize,
-        edges: &[[u32; 2]],
+        list: EdgeList,
         directed: bool,
-    ) -> Result<Graph> {
-        let graph = build(nodes, edges, directed)?;
+    ) -> Result<Annotated> {
+        // Where a file has both kinds, an undirected edge is two directed ones.
+        let two_way = list.ends.iter().zip(&list.two_way).filter(|edge| *edge.1);
+        let mut edges = Cow::from(&list.ends);
+        for (&[from, to], _) in two_way.filter(|([from, to], _)| from != to) {
+            edges.to_mut().push([to, from]);
+        }
+        let graph = build(nodes, &edges, directed)?;
         let loops = loops(&graph);
         let distinct = if directed { graph.arcs() } else { (graph.arcs() + loops) / 2 };
-        self.notes.repeats += edges.len() - distinct;
+        let repeats = edges.len() - distinct;
+        self.notes.repeats += repeats;
         self.notes.loops_kept += loops;
-        Ok(graph)
+        let says_more = list.has_data() || repeats > 0 && list.has_parallel_arcs(&graph);
+        Ok(Annotated { edges: says_more.then(|| Box::new(list)), ..Annotated::new(graph) })
     }
 
-    /// For formats that list an undirected edge in both directions.
+    /// For formats that list an undirected edge in both directions, and have no parallel ones.
     pub(super) fn graph_of_arcs(&mut self, nodes: usize, arcs: &[[u32; 2]]) -> Result<Graph> {
         let graph = build(nodes, arcs, true)?;
         let loops = loops(&graph);

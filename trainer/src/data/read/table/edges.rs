@@ -3,11 +3,11 @@
 
 use std::collections::HashMap;
 
-use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
 use super::super::{limits, value};
+use super::edge_cells::EdgeCells;
 use super::layout::{GRAPH_COLUMN, Table, column};
 use super::rows::{HEAD, Row};
 use crate::Result;
@@ -77,9 +77,10 @@ pub(in super::super) fn read(
     if let Some(nodes) = nodes {
         read_nodes(reader, nodes, graph_column.is_some(), &mut graphs)?;
     }
-    let header = table.header.clone();
-    let (mut first_width, mut widest, mut rims) = (None, 0, None);
-    table.for_each(reader, |_, row| {
+    let structure = ends.into_iter().chain(graph_column).chain(type_column).collect();
+    let (mut cells, commas) = (EdgeCells::new(reader, &table, structure), table.commas(reader));
+    let (mut first_width, mut rims) = (None, None);
+    table.for_each(reader, |reader, row| {
         let record = graphs.of(text, &row, graph_column)?;
         let [from, to] = ends.map(|end| {
             let id = value::node_id(filled(text, &row, end, "an end of the edge")?);
@@ -95,7 +96,9 @@ pub(in super::super) fn read(
         });
         let directed = type_column.map_or(Some(false), |found| direction(row.cell(found)));
         let unknown = || text.error_at(row.offset, "an edge's type must be Directed or Undirected");
-        record.add_edge([from?, to?], directed.ok_or_else(unknown)?);
+        (record.edge_text, record.edge_data.commas) = (text, commas);
+        cells.read(reader, &row, record);
+        record.add_edge([from?, to?], directed.ok_or_else(unknown)?, row.offset);
         // networkx ends a line with a dictionary, which is often empty.
         let width = row.cells.len() - usize::from(row.cell(2).starts_with('{'));
         let expected = *first_width.get_or_insert(width);
@@ -106,19 +109,10 @@ pub(in super::super) fn read(
             );
             return Err(text.error_at(row.offset, message));
         }
-        widest = widest.max(row.cells.len() - usize::from(row.cell(2) == "{}"));
         rims.get_or_insert([row.offset; 2])[1] = row.offset;
         Ok(())
     })?;
-    let used = [Some(ends[0]), Some(ends[1]), graph_column, type_column];
-    for column in (0..widest).filter(|&column| !used.contains(&Some(column))) {
-        let name = header.get(column).filter(|name| !name.is_empty()).cloned();
-        reader.notes.key(
-            Owner::Edge,
-            &name.unwrap_or_else(|| format!("column {}", column + 1)),
-            false,
-        );
-    }
+    cells.note_unused(reader);
     for record in graphs.records {
         if nodes.is_none() {
             refuse_stray_words(text, &record, rims.unwrap_or_default())?;
@@ -158,11 +152,11 @@ fn read_nodes<'t>(
     table.for_each(reader, |_, row| {
         let id = value::node_id(filled(text, &row, id_column, "the node")?);
         let record = graphs.of(text, &row, graph_column)?;
-        record.commas = commas;
+        record.node_data.commas = commas;
         let node = record.add_node(id, row.offset)?;
         for (column, (key, cell)) in header.iter().zip(row.cells).enumerate() {
             if column != id_column && Some(column) != graph_column {
-                record.set(node, if key.is_empty() { "(unnamed)" } else { key }, cell.into());
+                record.node_data.set(node, if key.is_empty() { "(unnamed)" } else { key }, &cell);
             }
         }
         Ok(())

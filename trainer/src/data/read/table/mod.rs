@@ -1,5 +1,6 @@
 //! Tables as spreadsheets and scripts save them: of edges, of nodes and of graphs.
 
+mod edge_cells;
 pub(super) mod edges;
 pub(super) mod graphs;
 mod header;

@@ -1,0 +1,156 @@
+//! Which of a record's properties become features, class and ground truth: the options choose.
+
+use std::collections::BTreeMap;
+
+use super::edge_data::{Part, WAY_OUT};
+use super::keys::{find, same_key};
+use super::notes::Owner;
+use super::reader::Reader;
+use super::record::Record;
+use super::sheet::{Fault, Sheet, lacking};
+use super::value;
+use crate::Result;
+use crate::data::Annotated;
+use crate::data::edge_list::EdgeList;
+use crate::data::graph::NodeIds;
+use crate::data::names::{coded, is_missing};
+use crate::wording::counted;
+
+impl Reader<'_> {
+    /// Notes that an edge has `key`, and tells whether its value is needed.
+    pub(super) fn wants_of_edge(&mut self, key: &str) -> bool {
+        self.notes.key(Owner::Edge, key, false);
+        self.edge_keys.iter().any(|wanted| same_key(wanted, key))
+    }
+
+    /// Adds `record` to the data set.
+    pub(super) fn add_record(&mut self, mut record: Record<'_>) -> Result<()> {
+        let graph = self.take_edges(&mut record)?;
+        let mut graph = self.with_node_data(graph, &record).map_err(|f| record.at_node(f))?;
+        self.describe(&mut graph, &record.properties);
+        graph.graph.ids = NodeIds::Listed(record.ids);
+        self.add(graph).map_err(|error| error.at(&record.text.origin))
+    }
+
+    fn take_edges(&mut self, record: &mut Record<'_>) -> Result<Annotated> {
+        let mut list = EdgeList::default();
+        (list.labels, list.label_names) =
+            self.edge_part(record, Part::Labels, |sheet, keys, _| {
+                let labels = sheet.complete(keys[0], WAY_OUT)?;
+                match labels.iter().position(|label| is_missing(label.trim())) {
+                    Some(item) => Err(Fault { item, message: lacking(keys[0], WAY_OUT) }),
+                    None => Ok((coded(labels.into_iter().map(value::category)), 1)),
+                }
+            })?;
+        list.attributes = self.edge_part(record, Part::Attributes, edge_numbers)?;
+        list.weights = self.edge_part(record, Part::Weights, |sheet, keys, _| {
+            edge_numbers(sheet, keys, Some(1))
+        })?;
+        record.edge_data = Sheet::default();
+        list.ends = std::mem::take(&mut record.edges);
+        let has_one_way = record.two_way.contains(&false);
+        let directed = self.options.directed.unwrap_or(has_one_way);
+        list.is_multigraph = record.is_multigraph && !has_one_way;
+        if directed && has_one_way && record.two_way.contains(&true) {
+            list.two_way = std::mem::take(&mut record.two_way);
+        }
+        self.graph_of_edges(record.nodes(), list, directed).map_err(|e| e.at(&record.text.origin))
+    }
+
+    /// Calls `read` with the keys of `part` that the record has, and the values that an edge has
+    /// in earlier graphs.
+    fn edge_part<T: Default>(
+        &mut self,
+        record: &Record<'_>,
+        part: Part,
+        read: impl FnOnce(&Sheet, &[&str], Option<usize>) -> Result<(T, usize), Fault>,
+    ) -> Result<T> {
+        let (sheet, wanted) = (&record.edge_data, part.keys(self.options, part.usual_key()));
+        let keys: Vec<_> = wanted.iter().filter_map(|key| sheet.key(key)).collect();
+        keys.iter().for_each(|key| self.notes.key(Owner::Edge, key, true));
+        if sheet.items == 0 || wanted.is_empty() {
+            return Ok(T::default());
+        }
+        if let Some(key) = wanted.iter().find(|key| sheet.key(key).is_none()) {
+            let fault = || record.at_edge(Fault { item: 0, message: lacking(key, WAY_OUT) });
+            if !keys.is_empty() {
+                return Err(fault());
+            }
+            self.edge_findings.lacks(part, fault);
+            return Ok(T::default());
+        }
+        let read = |width| read(sheet, &keys, width).map_err(|fault| record.at_edge(fault));
+        self.edge_findings.read(self.options, part, read)
+    }
+
+    fn with_node_data(
+        &mut self,
+        mut graph: Annotated,
+        record: &Record<'_>,
+    ) -> Result<Annotated, Fault> {
+        let (options, sheet) = (self.options, &record.node_data);
+        sheet.columns.keys().for_each(|key| self.notes.key(Owner::Node, key, false));
+        let mut take = |key: &str| {
+            let key = sheet.key(key)?;
+            self.notes.key(Owner::Node, key, true);
+            Some(key)
+        };
+        if let Some(key) = options.label_key("label").and_then(&mut take) {
+            let labels = sheet.complete(key, "--no-node-labels")?;
+            graph = graph.with_labels(labels.into_iter().map(value::category));
+        }
+        // Gephi and d3 keep the place of a node in its picture as `x` and `y`.
+        let is_layout = options.node_attributes.is_empty()
+            && sheet.key("y").is_some()
+            && find(&sheet.columns, "x")
+                .is_some_and(|(_, x)| x.given().all(|(_, x)| value::is_number(x.trim())));
+        if !is_layout {
+            let keys: Vec<_> =
+                options.attribute_keys("x").into_iter().filter_map(&mut take).collect();
+            graph = graph.with_attributes(sheet.numbers(&keys, "node", "--no-node-attributes")?);
+        }
+        for (pattern, key) in options.mask_keys() {
+            if let Some(key) = take(key) {
+                graph = graph.with_mask(pattern, sheet.mask(key)?);
+            }
+        }
+        Ok(graph)
+    }
+
+    /// Takes the class and the name of `graph` from its properties.
+    fn describe(&mut self, graph: &mut Annotated, properties: &BTreeMap<String, String>) {
+        properties.keys().for_each(|key| self.notes.key(Owner::Graph, key, false));
+        let mut take = |key: &str| {
+            let (key, value) = find(properties, key)?;
+            self.notes.key(Owner::Graph, key, true);
+            Some(value.trim()).filter(|value| !value.is_empty())
+        };
+        if let Some(class) = take(self.options.graph_label.as_deref().unwrap_or("label")) {
+            graph.class = Some(value::category(class).into());
+        }
+        if let Some(name) = take("name") {
+            graph.graph.name = Some(name.into());
+        }
+    }
+}
+
+/// The edges' numbers, and how many each has.
+fn edge_numbers(
+    sheet: &Sheet,
+    keys: &[&str],
+    expected: Option<usize>,
+) -> Result<(Vec<f32>, usize), Fault> {
+    let numbers = sheet.numbers(keys, "edge", WAY_OUT)?;
+    let width = numbers.len() / sheet.items;
+    match expected.filter(|&expected| expected != width) {
+        Some(expected) => {
+            let found = counted(width, "number");
+            Err(Fault::in_value(
+                0,
+                &keys.join(","),
+                format!("{found}, where each edge needs {expected}"),
+            ))
+        }
+        None => Ok((numbers, width)),
+    }
+}

@@ -113,6 +113,56 @@ pub enum Error {
         /// The first such graph, from 0.
         graph: usize,
     },
+    /// The model needs one label for each arc, or a list of edges has not one for each.
+    WrongEdgeLabelCount {
+        /// The number of arcs, or of edges in the list.
+        expected: usize,
+        /// Labels given.
+        found: usize,
+    },
+    /// The model needs a fixed number of attributes for each arc, or a list of edges has not as
+    /// many for each.
+    WrongEdgeAttributeCount {
+        /// Attributes that each needs.
+        per_edge: usize,
+        /// Values given for the whole graph.
+        found: usize,
+    },
+    /// The model needs one weight for each arc, or a list of edges has not one for each.
+    WrongEdgeWeightCount {
+        /// The number of arcs, or of edges in the list.
+        expected: usize,
+        /// Weights given.
+        found: usize,
+    },
+    /// An arc has a label that training never saw.
+    UnknownEdgeLabel {
+        /// Such an arc, counted through the nodes' lists of neighbours.
+        arc: u32,
+        /// Its label.
+        label: Label,
+    },
+    /// An arc's attribute or weight is infinite or NaN.
+    NonFiniteEdgeInput {
+        /// Such an arc, counted through the nodes' lists of neighbours.
+        arc: u32,
+    },
+    /// A node's value picks a row of an embedding table, and is not the number of one.
+    NotInTable {
+        /// Such a node.
+        node: u32,
+        /// The rows of the table.
+        rows: u32,
+    },
+    /// An arc's value picks a row of an embedding table, and is not the number of one.
+    EdgeNotInTable {
+        /// Such an arc, counted through the nodes' lists of neighbours.
+        arc: u32,
+        /// The rows of the table.
+        rows: u32,
+    },
+    /// The graph has an arc twice, and the model was trained with repeats merged.
+    ParallelArcs,
 }
 
 impl fmt::Display for Error {
@@ -207,6 +257,37 @@ impl fmt::Display for Error {
                 f,
                 "self-test graph {graph} gave another result than on the host; \
                  `graphcam verify` finds the layer"
+            ),
+            Self::WrongEdgeLabelCount { expected, found } => {
+                write!(f, "each edge needs a label: got {found} where {expected} are needed")
+            }
+            Self::WrongEdgeAttributeCount { per_edge, found } => {
+                write!(f, "each edge needs {per_edge} attributes: got {found} values in all")
+            }
+            Self::WrongEdgeWeightCount { expected, found } => {
+                write!(f, "each edge needs a weight: got {found} where {expected} are needed")
+            }
+            Self::UnknownEdgeLabel { arc, label } => write!(
+                f,
+                "arc {arc} has the label {}, which the model never saw in training",
+                label.code()
+            ),
+            Self::NonFiniteEdgeInput { arc } => {
+                write!(f, "arc {arc} has an attribute or a weight that is infinite or NaN")
+            }
+            Self::NotInTable { node, rows } => write!(
+                f,
+                "node {node} has a value for an embedding table that is not a whole number from 0 \
+                 to below {rows}"
+            ),
+            Self::EdgeNotInTable { arc, rows } => write!(
+                f,
+                "arc {arc} has a value for an embedding table that is not a whole number from 0 \
+                 to below {rows}"
+            ),
+            Self::ParallelArcs => f.write_str(
+                "the graph has an edge twice, and the model was trained with repeats merged; \
+                 give each edge once",
             ),
         }
     }

@@ -6,7 +6,7 @@
 //!
 //! Any of the parts may be empty.
 
-use crate::colours::{Colours, mix};
+use crate::colours::{Colours, canonical_bits, hash, mix};
 use crate::error::{At, Fault};
 use crate::format::{EncodingRecord, NumberType, check_names, padded};
 use crate::kernels::{Machine, Number};
@@ -45,7 +45,7 @@ impl<'a> Encoding<'a> {
         check_names(record.names, record.labels)?;
         check_floats(encoding.scaling.as_flattened())?;
         check_floats(&[encoding.constant, encoding.steps])?;
-        if encoding.width() == 0 { Err(Error::Malformed) } else { Ok(encoding) }
+        Ok(encoding)
     }
 
     pub fn width(&self) -> usize {
@@ -102,11 +102,7 @@ impl<'a> Encoding<'a> {
         if cfg!(simd) && self.scaling.is_empty() && self.degrees == 0 && !self.colour_by_degree {
             return colours.start(|node| mix(mix(0, label(node)), 0), |_, _| true);
         }
-        let attributes = |node| {
-            let values = self.attributes_of(&graph, node).iter();
-            // Both zeros give the same features.
-            values.map(|value| if value.to_bits() << 1 == 0 { 0 } else { value.to_bits() })
-        };
+        let attributes = |node| self.attributes_of(&graph, node);
         let structure = |node| self.structure(&graph, node);
         colours.start(
             #[inline(always)]
@@ -114,7 +110,8 @@ impl<'a> Encoding<'a> {
             |a, b| {
                 label(a) == label(b)
                     && structure(a) == structure(b)
-                    && attributes(a).zip(attributes(b)).all(|(a, b)| a == b)
+                    && (attributes(a).iter().zip(attributes(b)))
+                        .all(|(a, b)| canonical_bits(a) == canonical_bits(b))
             },
         )
     }
@@ -182,28 +179,5 @@ impl<'a> Encoding<'a> {
     #[inline(always)]
     fn degree_column(&self, graph: &Graph<'_>, node: usize) -> Option<usize> {
         self.degrees.checked_sub(1).map(|last| graph.neighbours(node).len().min(last))
-    }
-}
-
-/// A sum, so that SIMD can take the words side by side. With fewer rounds of `mix`, rows of a few
-/// round numbers would collide.
-#[inline(always)]
-fn hash(words: impl Iterator<Item = u32>) -> u32 {
-    let terms = words.enumerate().map(|(place, word)| mix(mix(mix(0, word), place as u32), 0));
-    terms.fold(0, u32::wrapping_add)
-}
-
-#[cfg(test)]
-mod tests {
-    extern crate std;
-    use std::collections::HashSet;
-
-    #[test]
-    fn rows_of_zeros_and_ones_hash_apart() {
-        let row = |ones: [u32; 2]| {
-            super::hash((0..128).map(|place| f32::from(ones.contains(&place)).to_bits()))
-        };
-        let rows = (0..128).flat_map(|first| (0..=first).map(move |second| row([first, second])));
-        assert_eq!(rows.collect::<HashSet<_>>().len(), 128 * 129 / 2);
     }
 }

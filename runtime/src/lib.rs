@@ -2,7 +2,7 @@
 //! bits on every target.
 //!
 //! The explanation is CAM. `cam(c)[v]` is node `v`'s signed share of the logit of class `c`, and
-//! the shares and the class's bias add up to that logit.
+//! the shares and the class's offset add up to that logit.
 //!
 //! ```
 //! use graphcam_runtime::{GraphBuf, Model, include_model, workspace_words};
@@ -18,16 +18,18 @@
 //!
 //! let result = model.explain(graph.view(), &mut workspace)?;
 //! let class = result.class();
-//! let total = result.cam(class).iter().sum::<f32>() + model.bias()[class];
+//! let total = result.cam(class).iter().sum::<f32>() + result.offsets()[class];
 //! assert!((total - result.logits()[class]).abs() < 1e-5);
 //! # Ok::<(), graphcam_runtime::Error>(())
 //! ```
 //!
 //! # Cargo features
 //!
-//! All number types (`float`, `integer`) and layer kinds (`gin`, `graphconv`, `gcn`, `pna`,
-//! `gesn`) are on by default; a firmware turns off what it does not use. `defmt` makes errors
-//! printable with defmt, and `nalgebra-0_35` adds matrix views.
+//! All of these are on by default, and a firmware turns off what its model does not use:
+//! the number types `float` and `integer`; the fused layers `gin`, `graphconv`, `gcn`, `pna` and
+//! `gesn`; and for format version 2, `program`, `edges` and `functions`. `graphcam inspect` lists
+//! what a model needs. `defmt` makes errors printable with defmt, and `nalgebra-0_35` adds matrix
+//! views.
 
 #![no_std]
 #![deny(missing_docs, unsafe_code)]
@@ -41,7 +43,9 @@
         feature = "graphconv",
         feature = "gcn",
         feature = "pna",
-        feature = "gesn"
+        feature = "gesn",
+        feature = "edges",
+        feature = "functions"
     )),
     allow(dead_code, unused_imports, unused_variables)
 )]
@@ -61,6 +65,8 @@ mod load;
 #[cfg(feature = "nalgebra-0_35")]
 mod matrix_views;
 mod model;
+#[cfg(feature = "program")]
+mod plan;
 mod result;
 mod run;
 mod selftest;
@@ -72,11 +78,14 @@ mod workspace;
 pub use auroc::auroc;
 pub use embeddings::Embeddings;
 pub use error::Error;
+pub use format::Task;
+#[cfg(feature = "edges")]
+pub use graph::EdgeList;
 pub use graph::{Direction, Graph, GraphBuf};
 pub use label::Label;
 pub use limits::{ARITHMETIC_VERSION, FORMAT_VERSION, MAX_NODES};
 #[doc(hidden)]
-pub use load::header_sizes;
+pub use load::{fused_scratch_words, header_sizes};
 pub use model::Model;
 pub use result::{Explanation, Prediction};
 pub use workspace::workspace_words;

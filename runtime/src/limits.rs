@@ -2,7 +2,7 @@
 
 /// The newest version of the file format that this release reads. A model is written in the oldest
 /// version that can hold it.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;
 
 /// Raised by a release that changes the bits of any result. Two runtimes with the same arithmetic
 /// version give the same bits.

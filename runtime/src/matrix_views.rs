@@ -27,6 +27,6 @@ impl<'w> Explanation<'w> {
     /// # Ok::<(), graphcam_runtime::Error>(())
     /// ```
     pub fn cam_nalgebra_0_35(&self) -> DMatrixView<'w, f32> {
-        DMatrixView::from_slice(self.cam, self.nodes, self.logits().len())
+        DMatrixView::from_slice(self.cam, self.nodes, self.offsets.len())
     }
 }

@@ -1,10 +1,12 @@
 //! A model, read in place from its file.
 
-use crate::format::{CHECKSUM, EncodingRecord, Header, LayerRecord, records, section, tag, take};
+use crate::format::{
+    CHECKSUM, EncodingRecord, Header, LayerRecord, plan, records, section, tag, take,
+};
 use crate::kernels::Machine;
 use crate::load::{self, Body};
 use crate::run::run;
-use crate::{Embeddings, Error, Explanation, FORMAT_VERSION, Graph, Prediction};
+use crate::{Embeddings, Error, Explanation, FORMAT_VERSION, Graph, Prediction, Task};
 
 #[cfg(target_endian = "big")]
 compile_error!("weights are read in place, and model files are little-endian");
@@ -254,7 +256,24 @@ impl<'a> Model<'a> {
         names(self.body.class_names)
     }
 
-    /// The part of each logit that belongs to no node.
+    /// What the outputs mean. Under any task but classification, "class" in this API stands for a
+    /// label or a target.
+    pub fn task(&self) -> Task {
+        self.body.signature().task
+    }
+
+    /// Whether there is a row of logits for each node, and no CAM.
+    pub fn is_node_level(&self) -> bool {
+        self.body.has(plan::NODE_LEVEL)
+    }
+
+    /// Whether the head is linear, so that CAM is [exact](Explanation::is_exact).
+    pub fn is_exact(&self) -> bool {
+        self.body.has(plan::EXACT)
+    }
+
+    /// Under a linear head, the part of each logit that belongs to no node. Under any other head that
+    /// depends on the graph: these are then zeros, and [`Explanation::offsets`] has it.
     pub fn bias(&self) -> &'a [f32] {
         self.body.bias
     }
@@ -271,8 +290,40 @@ impl<'a> Model<'a> {
         self.body.encoding.scaling.len()
     }
 
+    /// The edge labels that the model knows. There are none if it reads no edge labels.
+    pub fn edge_label_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        names(self.section(tag::EDGE_LABELS).unwrap_or_default()).take(self.edge_labels())
+    }
+
+    /// The number of edge labels that the model knows.
+    pub fn edge_labels(&self) -> usize {
+        self.body.signature().edge_labels.into()
+    }
+
+    /// The number of raw attributes that the model reads from each edge.
+    pub fn edge_attributes(&self) -> usize {
+        self.body.signature().edge_attributes.into()
+    }
+
+    /// Whether the model reads a weight from each edge.
+    pub fn reads_edge_weights(&self) -> bool {
+        self.body.has(plan::EDGE_WEIGHTS)
+    }
+
+    /// Whether an edge that is given twice counts twice, as in PyTorch Geometric. Every model that
+    /// reads edge data does; build its graphs from an `EdgeList`. For the others, merge repeats.
+    pub fn keeps_parallel_arcs(&self) -> bool {
+        self.body.has(plan::PARALLEL_ARCS)
+    }
+
     /// The number of message-passing layers.
     pub fn layers(&self) -> usize {
+        #[cfg(feature = "program")]
+        if let Some(plan) = &self.body.plan {
+            let observed =
+                plan.stages.iter().filter(|stage| stage.kind == crate::format::StageKind::Observe);
+            return observed.count().saturating_sub(1);
+        }
         records::<LayerRecord<'_>>(self.body.layers).count()
     }
 
@@ -294,6 +345,18 @@ impl<'a> Model<'a> {
     /// The [`ARITHMETIC_VERSION`](crate::ARITHMETIC_VERSION) of the release that wrote the file.
     pub fn arithmetic_version(&self) -> u16 {
         Header::read(self.bytes).map_or(0, |header| header.arithmetic)
+    }
+
+    /// The version of the file's format.
+    pub fn format_version(&self) -> u16 {
+        Header::read(self.bytes).map_or(0, |header| header.format)
+    }
+
+    /// The records of a version 2 plan.
+    #[doc(hidden)]
+    #[cfg(feature = "program")]
+    pub fn stages(&self) -> (&'a [crate::format::StageRecord], &'a [crate::format::Step]) {
+        self.body.plan.map(|plan| (plan.stages, plan.steps)).unwrap_or_default()
     }
 
     /// The contents of a section, by its [tag](crate::format::tag).

@@ -1,9 +1,11 @@
 //! One run of a model over a graph.
 
 use crate::colours::Colours;
-use crate::kernels::Machine;
+use crate::error::{At, Fault};
+use crate::format::plan;
+use crate::kernels::{Machine, sum};
 use crate::load::{Body, run_stages};
-use crate::result::Notes;
+use crate::result::{Meaning, Notes};
 use crate::stages::Pass;
 use crate::workspace::Parts;
 use crate::{Embeddings, Error, Explanation, Graph, Prediction};
@@ -20,16 +22,25 @@ pub(crate) fn run<'w>(
     if !Machine::keeps_subnormals() {
         return Err(Error::FlushToZero);
     }
-    let graph = body.encoding.select(graph)?;
-    let Parts { memory, scratch, block, colours, logits, cam } =
-        body.needs().share_out(&graph, workspace)?;
-    let cam = if with_cam { cam } else { &mut [] };
+    let graph = select(body, graph)?;
+    let (needs, nodes) = (body.needs(), graph.nodes());
+    let Parts { memory, graph_rows, arc_tables, scratch, block, colours, logits, cam } =
+        needs.share_out(&graph, workspace)?;
+    let (logits, cam) = match (body.has(plan::NODE_LEVEL), with_cam) {
+        (true, _) => (cam, &mut [][..]),
+        (false, true) => (logits, cam),
+        (false, false) => (logits, &mut [][..]),
+    };
     cam.fill(0.0);
     logits.iter_mut().zip(body.bias).for_each(|(logit, bias)| *logit = *bias);
     let pass = &mut Pass {
         machine,
-        colours: Colours::new(graph, colours)?,
+        colours: Colours::new(graph, needs.directions, colours)?,
         memory,
+        #[cfg(feature = "program")]
+        graph_rows,
+        #[cfg(feature = "program")]
+        arc_tables,
         scratch,
         block,
         logits,
@@ -48,5 +59,48 @@ pub(crate) fn run<'w>(
         _ => Err(Error::Malformed)?,
     }
     let notes = Notes { saturated: pass.machine.saturated, unconverged: pass.unconverged };
-    Ok(Explanation { prediction: Prediction { logits, notes }, cam, nodes: graph.nodes() })
+    let meaning = Meaning::of(&body.signature(), body.bias.len());
+    let (logits, cam) = (&*logits, &*cam);
+    let offsets = match nodes {
+        _ if meaning.node_level || !with_cam => &[],
+        0 => logits,
+        // The tables are free now.
+        _ => offsets(body, logits, cam, bytemuck::cast_slice_mut(memory))?,
+    };
+    Ok(Explanation { prediction: Prediction { logits, notes, meaning }, cam, offsets, nodes })
+}
+
+/// `graph` with only what the model reads, which must be whole.
+#[inline(always)]
+fn select<'g>(body: &Body<'_>, graph: Graph<'g>) -> Result<Graph<'g>, Error> {
+    let graph = body.encoding.select(graph)?;
+    #[cfg(feature = "edges")]
+    if graph.has_parallel_arcs() && !body.has(plan::PARALLEL_ARCS) {
+        return Err(Error::ParallelArcs);
+    } else if let Some(plan) = &body.plan {
+        return plan.select(graph);
+    }
+    Ok(graph)
+}
+
+/// Writes the part of each logit that belongs to no node to the start of `room`.
+#[inline(always)]
+fn offsets<'r>(
+    body: &Body<'_>,
+    logits: &[f32],
+    cam: &[f32],
+    room: &'r mut [f32],
+) -> Result<&'r [f32], Fault> {
+    let offsets = room.span_mut(0, logits.len())?;
+    offsets.iter_mut().zip(body.bias).for_each(|(offset, bias)| *offset = *bias);
+    if !body.has(plan::EXACT) {
+        let nodes = cam.len() / logits.len().max(1);
+        for (output, (offset, logit)) in offsets.iter_mut().zip(logits).enumerate() {
+            *offset = logit - sum(cam.span(output * nodes, nodes)?);
+            if !offset.is_finite() {
+                return Err(Fault::NonFinite);
+            }
+        }
+    }
+    Ok(offsets)
 }

@@ -51,9 +51,9 @@ impl Model<'_> {
             try_cast_slice(section.ok_or(Error::NoSelfTest)?).map_err(|_| Error::Malformed)?;
         let mut count = 0;
         while !words.is_empty() {
-            let graph = Graph::unpack(&mut words)?;
-            let expected =
-                take_words(&mut words, self.classes().saturating_mul(graph.nodes() + 1))?;
+            let graph = Graph::unpack_form(&mut words, self.keeps_parallel_arcs())?;
+            let rows = graph.nodes() + usize::from(!self.is_node_level());
+            let expected = take_words(&mut words, self.classes().saturating_mul(rows))?;
             visit(count, graph, expected)?;
             count += 1;
         }

@@ -16,6 +16,13 @@ pub(crate) fn sort_by_key(items: &mut [u32], key: impl Fn(u32) -> u32 + Copy) {
     }
 }
 
+/// Sorts indices into `keys` by what they find there.
+#[cfg_attr(all(feature = "edges", not(simd)), inline(never))]
+#[cfg_attr(any(not(feature = "edges"), simd), inline)]
+pub(crate) fn sort_by_table(items: &mut [u32], keys: &[u32]) {
+    sort_by_key(items, |item| keys.get(item as usize).copied().unwrap_or(0));
+}
+
 #[inline]
 fn by_insertion(items: &mut [u32], key: impl Fn(u32) -> u32) {
     let cells = Cell::from_mut(items).as_slice_of_cells();

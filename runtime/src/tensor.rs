@@ -7,6 +7,8 @@ use crate::error::{At, Fault};
 use crate::format::{
     Activation, DenseRecord, LANES, Layout, NumberType, Rescale, Tensor, padded, take,
 };
+#[cfg(feature = "program")]
+use crate::format::{Operand, flag};
 
 /// The weights section.
 #[derive(Clone, Copy, Debug)]
@@ -16,26 +18,50 @@ pub(crate) struct Tensors<'a> {
 }
 
 impl<'a> Tensors<'a> {
-    fn tensor(
-        self,
-        tensor: Tensor,
-        expected: (NumberType, Layout),
-        words: usize,
-    ) -> Result<&'a [u32], Fault> {
-        if (tensor.number, tensor.layout) != expected || !tensor.offset.is_multiple_of(4) {
-            return Err(Fault::Shape);
-        }
-        self.words.span(tensor.offset as usize / 4, words)
-    }
-
     pub fn vector<T: Pod>(
         self,
         tensor: Tensor,
         number: NumberType,
         count: u16,
     ) -> Result<&'a [T], Fault> {
-        let words = usize::from(count) * size_of::<T>() / 4;
-        cast(self.tensor(tensor, (number, Layout::Vector), words)?)
+        if (tensor.number, tensor.layout) != (number, Layout::Vector)
+            || !tensor.offset.is_multiple_of(4)
+        {
+            return Err(Fault::Shape);
+        }
+        cast(self.words.span(tensor.offset as usize / 4, usize::from(count) * size_of::<T>() / 4)?)
+    }
+
+    /// The dense step that starts `offset` words in.
+    #[inline(always)]
+    fn dense(
+        self,
+        shape: [u16; 2],
+        activation: Activation,
+        offset: u32,
+    ) -> Result<Dense<'a>, Fault> {
+        let [inputs, outputs] = shape.map(usize::from);
+        let (rows, extra) =
+            if self.integer { (4 + inputs.div_ceil(2), 1) } else { (1 + inputs, 0) };
+        let words = rows.saturating_mul(self.row_words(outputs)).saturating_add(extra);
+        Ok(Dense { inputs, outputs, activation, words: self.words.span(offset as usize, words)? })
+    }
+
+    /// The dense step between two operands of version 2, in their number type.
+    #[cfg(feature = "program")]
+    #[cfg_attr(not(simd), inline(never))]
+    pub fn dense_of(
+        self,
+        inputs: &Operand,
+        outputs: &Operand,
+        weights: &Operand,
+        flags: u8,
+    ) -> Result<Dense<'a>, Fault> {
+        let activation =
+            if flags & flag::RELU == 0 { Activation::Identity } else { Activation::Relu };
+        let tensors =
+            Self { integer: cfg!(feature = "integer") && !inputs.cells.is_float(), ..self };
+        tensors.dense([inputs.width, outputs.width], activation, weights.offset)
     }
 
     /// The dense steps that `records` describe.
@@ -76,27 +102,24 @@ impl<'a> DenseChain<'a> {
     #[inline(never)]
     pub fn pop(&mut self) -> Result<Dense<'a>, Fault> {
         let record: DenseRecord = take(&mut self.records).map_err(|_| Fault::Shape)?;
-        let (inputs, outputs) = (usize::from(record.inputs), usize::from(record.outputs));
-        let (kind, rows, extra) = if self.tensors.integer {
-            ((NumberType::I8, Layout::PairedAffine), 4 + inputs.div_ceil(2), 1)
+        let (Tensor { number, layout, offset }, integer) = (record.tensor, self.tensors.integer);
+        let kind = if integer {
+            (NumberType::I8, Layout::PairedAffine)
         } else {
-            ((NumberType::F32, Layout::Affine), 1 + inputs, 0)
+            (NumberType::F32, Layout::Affine)
         };
-        let words = rows.saturating_mul(self.tensors.row_words(outputs)).saturating_add(extra);
-        let words = self.tensors.tensor(record.tensor, kind, words)?;
-        Ok(Dense { inputs, outputs, activation: record.activation, words })
+        if (number, layout) != kind || !offset.is_multiple_of(4) {
+            return Err(Fault::Shape);
+        }
+        self.tensors.dense([record.inputs, record.outputs], record.activation, offset / 4)
     }
 
     /// Takes the first step, and checks its numbers and that it has `inputs` inputs.
     #[inline(never)]
     pub fn pop_checked(&mut self, inputs: usize) -> Result<Dense<'a>, Error> {
         let dense = self.pop()?;
-        if dense.inputs != inputs || dense.outputs == 0 || !dense.is_padded(self.tensors.integer) {
-            return Err(Error::Malformed);
-        }
-        let floats = if self.tensors.integer { dense.floats().span(0, 1)? } else { dense.floats() };
-        check_floats(floats)?;
-        Ok(dense)
+        dense.check(self.tensors.integer)?;
+        if dense.inputs == inputs { Ok(dense) } else { Err(Error::Malformed) }
     }
 
     /// Checks a chain of any length from `inputs` on. Returns the number of its outputs, and the
@@ -136,6 +159,15 @@ pub(crate) struct IntegerParameters<'a> {
 }
 
 impl<'a> Dense<'a> {
+    /// Checks its numbers.
+    #[inline(always)]
+    pub fn check(&self, integer: bool) -> Result<(), Error> {
+        if self.outputs == 0 || !self.is_padded(integer) {
+            return Err(Error::Malformed);
+        }
+        check_floats(if integer { self.floats().span(0, 1)? } else { self.floats() })
+    }
+
     /// Whether the padding is zero. Some kernels compute with it and others do not.
     fn is_padded(&self, integer: bool) -> bool {
         let row = padded(self.outputs);

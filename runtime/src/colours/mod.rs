@@ -8,10 +8,13 @@
 //! are summed in the order of their keys, so renumbering a graph changes no bit of the result,
 //! unless two unlike neighbours of one node collide in all 32 bits.
 
+#[cfg(feature = "edges")]
+mod arcs;
+mod keys;
 mod palette;
 mod refinement;
 #[cfg(x86_simd)]
 mod small;
 
-pub(crate) use palette::mix;
+pub(crate) use keys::{canonical_bits, hash, mix};
 pub(crate) use refinement::{Colours, Neighbourhood};

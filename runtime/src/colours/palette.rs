@@ -4,13 +4,6 @@ use crate::error::{At, Fault};
 
 const EMPTY: u32 = u32::MAX;
 
-/// Folds `word` into `hash`.
-#[inline(always)]
-pub(crate) fn mix(hash: u32, word: u32) -> u32 {
-    let mixed = (hash.rotate_left(5) ^ word).wrapping_add(0x7F4A_7C15).wrapping_mul(0x9E37_79B1);
-    mixed ^ (mixed >> 15)
-}
-
 /// A partition of the nodes. Colours are numbered in the order of their first nodes.
 pub(super) struct Partition<'w> {
     /// By node.

@@ -1,12 +1,15 @@
 //! The colours of one graph, round after round.
 
-use super::palette::{Palette, Partition, mix};
+#[cfg(feature = "edges")]
+use super::arcs::{self, ArcLists};
+use super::keys::mix;
+use super::palette::{Palette, Partition};
 #[cfg(x86_simd)]
 use super::small::Small;
 use crate::Graph;
 use crate::error::{At, Fault};
 use crate::kernels::Machine;
-use crate::sort::sort_by_key;
+use crate::sort::sort_by_table;
 
 /// What a layer reads to compute one colour, in terms of the colours before the round.
 #[derive(Clone, Copy)]
@@ -29,13 +32,29 @@ pub(crate) struct Colours<'w> {
     stable: bool,
     #[cfg(x86_simd)]
     small: Option<Small>,
+    /// The incoming arcs and the outgoing, of which the first `directions` are told apart.
+    #[cfg(feature = "edges")]
+    lists: [ArcLists<'w>; 2],
+    #[cfg(feature = "edges")]
+    directions: usize,
 }
 
 impl<'w> Colours<'w> {
-    pub const WORDS_PER_NODE: usize = 7;
+    /// The words for each node and for each arc, if arcs are told apart in so many `directions`.
+    pub const fn words(directions: usize) -> [usize; 2] {
+        match directions {
+            0 => [7, 1],
+            1 => [7, 2],
+            _ => [8, 4],
+        }
+    }
 
-    /// `words` holds [`Self::WORDS_PER_NODE`] for each node, and one for each arc.
-    pub fn new(graph: Graph<'w>, mut words: &'w mut [u32]) -> Result<Self, Fault> {
+    /// `words` holds what [`Self::words`] says.
+    pub fn new(
+        graph: Graph<'w>,
+        directions: usize,
+        mut words: &'w mut [u32],
+    ) -> Result<Self, Fault> {
         let mut take = |count| words.split_off_mut(..count).ok_or(Fault::Shape);
         let nodes = graph.nodes();
         Ok(Self {
@@ -47,6 +66,20 @@ impl<'w> Colours<'w> {
             stable: false,
             #[cfg(x86_simd)]
             small: None,
+            #[cfg(feature = "edges")]
+            lists: {
+                let (mut lists, arcs) = (<[ArcLists<'_>; 2]>::default(), graph.arcs());
+                if directions > 0 {
+                    lists[0] = ArcLists::incoming(&graph, take(arcs)?);
+                }
+                if directions > 1 {
+                    lists[1] =
+                        ArcLists::outgoing(&graph, [take(nodes)?, take(arcs)?, take(arcs)?])?;
+                }
+                lists
+            },
+            #[cfg(feature = "edges")]
+            directions,
         })
     }
 
@@ -67,6 +100,10 @@ impl<'w> Colours<'w> {
     #[cfg(x86_simd)]
     #[inline(always)]
     pub fn prepare(&mut self, machine: Machine) {
+        #[cfg(feature = "edges")]
+        if self.directions > 0 {
+            return;
+        }
         // The portable kernels keep to the general round, so that tests can hold one against the other.
         if machine.has_simd() && self.count() < self.graph.nodes() {
             self.small = Small::new(&self.graph, self.now.colour);
@@ -112,6 +149,17 @@ impl<'w> Colours<'w> {
 
     #[inline(always)]
     fn refine_any(&mut self) -> Result<(), Fault> {
+        #[cfg(feature = "edges")]
+        if self.directions > 0 {
+            let Self { graph, now, before, palette, senders, lists, directions, .. } = self;
+            return arcs::refine(
+                graph,
+                lists.span_mut(0, *directions)?,
+                [before, now],
+                palette,
+                senders,
+            );
+        }
         self.list_senders()?;
         let Self { graph, now, before, palette, senders, .. } = self;
         if palette.count == graph.nodes() {
@@ -154,7 +202,7 @@ impl<'w> Colours<'w> {
                         let keyed = keyed(source)?;
                         (*sender, sum) = (keyed as u32, sum.wrapping_add((keyed >> 32) as u32));
                     }
-                    sort_by_key(list, |colour| keys.get(colour as usize).copied().unwrap_or(0));
+                    sort_by_table(list, keys);
                     sum
                 }
             };
@@ -171,6 +219,17 @@ impl<'w> Colours<'w> {
     /// Each node's colour.
     pub fn of_nodes(&self) -> &[u32] {
         self.now.colour
+    }
+
+    /// Each node's colour before the last round.
+    pub fn before_the_round(&self) -> &[u32] {
+        self.before.colour
+    }
+
+    /// Each node's arcs. Once a round has run, they are in the order of their keys.
+    #[cfg(feature = "edges")]
+    pub fn arc_lists(&self, outgoing: bool) -> Result<&ArcLists<'w>, Fault> {
+        self.lists.get(usize::from(outgoing)).ok_or(Fault::Shape)
     }
 
     /// Each node's colour, each colour's number of nodes, and room for a float for each colour.
@@ -234,8 +293,8 @@ mod tests {
     fn rounds(key: impl Fn(usize) -> u32, alike: impl Fn(usize, usize) -> bool) -> [[u32; 5]; 3] {
         let graph = Graph::new(&[0, 1, 3, 5, 7, 8], &[1, 0, 2, 1, 3, 2, 4, 3]).unwrap();
         let [general, tuned] = [Machine::PORTABLE, Machine::detect()].map(|machine| {
-            let mut words = [0; 5 * Colours::WORDS_PER_NODE + 8];
-            let mut colours = Colours::new(graph, &mut words).unwrap();
+            let mut words = [0; 5 * Colours::words(0)[0] + 8];
+            let mut colours = Colours::new(graph, 0, &mut words).unwrap();
             colours.start(&key, &alike).unwrap();
             #[cfg(x86_simd)]
             colours.prepare(machine);

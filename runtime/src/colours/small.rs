@@ -7,7 +7,8 @@
 
 use core::ops::{BitAnd, BitOr, BitXor};
 
-use super::palette::{Palette, Partition, mix};
+use super::keys::mix;
+use super::palette::{Palette, Partition};
 use crate::Graph;
 use crate::error::{At, Fault};
 use crate::kernels::{Bytes, Machine};

@@ -69,6 +69,10 @@ pub mod tag {
     pub const LAYERS: u32 = 4;
     pub const SELF_TEST: u32 = 5;
     pub const READOUT: u32 = 6;
+    // From version 2 on.
+    pub const PROGRAM: u32 = 7;
+    pub const PLAN: u32 = 8;
+    pub const EDGE_LABELS: u32 = 9;
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -8,6 +8,7 @@
 mod fields;
 mod frame;
 mod v1;
+mod v2;
 
 pub use frame::{CHECKSUM, Header, LANES, MAGIC, Section, padded, records, tag, take};
 pub(crate) use frame::{check_names, section};
@@ -15,4 +16,7 @@ pub use v1::{
     Activation, Aggregator, DenseRecord, EncodingRecord, FixedPoint, LayerKind, LayerRecord,
     Layout, Normalisation, NumberType, Pna, Pooling, ReadoutRecord, Rescale, Scaler, Statistic,
     Tensor, paired_index,
+};
+pub use v2::{
+    Cells, Link, Op, Operand, PlanRecord, Space, StageKind, StageRecord, Step, Task, flag, plan,
 };

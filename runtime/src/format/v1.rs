@@ -57,6 +57,17 @@ pub enum Activation {
     Relu,
 }
 
+impl Activation {
+    /// The least that it lets through, as an integer or as the bits of a float.
+    #[inline(always)]
+    pub(crate) const fn floor(self) -> i32 {
+        match self {
+            Self::Identity => i32::MIN,
+            Self::Relu => 0,
+        }
+    }
+}
+
 /// `activation(W x + b)`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct DenseRecord {

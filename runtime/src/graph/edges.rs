@@ -24,6 +24,16 @@ pub enum Direction {
     Directed,
 }
 
+impl Direction {
+    /// The number of arcs that an edge makes.
+    pub(super) fn arcs(self, from: u32, to: u32) -> usize {
+        match self {
+            Self::Undirected => 1 + usize::from(from != to),
+            Self::Directed => 1,
+        }
+    }
+}
+
 impl<'a> Graph<'a> {
     /// Builds a graph in `storage` from edges in any order, merging repeats.
     ///
@@ -48,15 +58,9 @@ impl<'a> Graph<'a> {
         direction: Direction,
         storage: &'a mut [u32],
     ) -> Result<Self, Error> {
-        let capacity = storage.len().min(MAX_NODES);
-        let split = storage.split_at_mut_checked(nodes).filter(|_| nodes <= capacity);
-        let (ends, neighbours) = split.ok_or(Error::TooManyNodes { capacity })?;
-        if let Some(&node) = edges.as_flattened().iter().find(|&&node| node as usize >= nodes) {
-            return Err(Error::NoSuchNode { node, nodes });
-        }
+        let (ends, neighbours) = split_storage(nodes, edges, storage)?;
         let arcs = edges.iter().flat_map(|&[from, to]| {
-            let both = direction == Direction::Undirected && from != to;
-            [[from, to], [to, from]].into_iter().take(1 + usize::from(both))
+            [[from, to], [to, from]].into_iter().take(direction.arcs(from, to))
         });
         let capacity = neighbours.len().min(u32::MAX as usize);
         if arcs.clone().count() > capacity {
@@ -68,8 +72,23 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// A counting sort. `ends` holds the counts, then the starts, which the arcs push to the ends.
-fn group_by_target(
+/// The nodes' part of `storage` and the rest, if `edges` name no other nodes.
+pub(super) fn split_storage<'a>(
+    nodes: usize,
+    edges: &[[u32; 2]],
+    storage: &'a mut [u32],
+) -> Result<(&'a mut [u32], &'a mut [u32]), Error> {
+    let capacity = storage.len().min(MAX_NODES);
+    let split = storage.split_at_mut_checked(nodes).filter(|_| nodes <= capacity);
+    let parts = split.ok_or(Error::TooManyNodes { capacity })?;
+    if let Some(&node) = edges.as_flattened().iter().find(|&&node| node as usize >= nodes) {
+        return Err(Error::NoSuchNode { node, nodes });
+    }
+    Ok(parts)
+}
+
+/// A counting sort of `[value, node]` by node. `ends` holds the counts, then the starts, which the arcs push to the ends.
+pub(crate) fn group_by_target(
     arcs: impl Iterator<Item = [u32; 2]> + Clone,
     ends: &mut [u32],
     neighbours: &mut [u32],

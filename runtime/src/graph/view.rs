@@ -26,6 +26,8 @@ pub struct Graph<'a> {
     neighbours: &'a [u32],
     labels: &'a [Label],
     attributes: &'a [f32],
+    #[cfg(feature = "edges")]
+    pub(super) arc_data: super::ArcData<'a>,
 }
 
 impl<'a> Graph<'a> {
@@ -36,6 +38,11 @@ impl<'a> Graph<'a> {
     /// When the offsets do not rise from 0 to `neighbours.len()`, or a list is not strictly
     /// ascending, or names a node that does not exist.
     pub fn new(offsets: &'a [u32], neighbours: &'a [u32]) -> Result<Self, Error> {
+        Self::checked::<1>(offsets, neighbours)
+    }
+
+    /// Each neighbour must be at least `RISE` above the one before.
+    fn checked<const RISE: u32>(offsets: &'a [u32], neighbours: &'a [u32]) -> Result<Self, Error> {
         let [0, ends @ ..] = offsets else { return Err(Error::BadOffsets) };
         let nodes = ends.len();
         if nodes > MAX_NODES {
@@ -52,7 +59,7 @@ impl<'a> Graph<'a> {
                 if neighbour < least {
                     return Err(Error::UnsortedNeighbours { node });
                 }
-                least = neighbour + 1;
+                least = neighbour + RISE;
             }
             start = end as usize;
         }
@@ -63,7 +70,14 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn from_checked(ends: &'a [u32], neighbours: &'a [u32]) -> Self {
-        Self { ends, neighbours, labels: &[], attributes: &[] }
+        Self {
+            ends,
+            neighbours,
+            labels: &[],
+            attributes: &[],
+            #[cfg(feature = "edges")]
+            arc_data: super::ArcData::default(),
+        }
     }
 
     /// Adds a label for each node. A model that reads no labels ignores them.
@@ -125,6 +139,68 @@ impl<'a> Graph<'a> {
 
     pub(crate) fn has_self_loop(&self, node: usize) -> bool {
         self.neighbours(node).iter().any(|&neighbour| neighbour as usize == node)
+    }
+}
+
+/// What arcs carry is listed in their own order: node 0's neighbours, then node 1's, and so on. A
+/// model ignores what it does not read. [`EdgeList`](crate::EdgeList) puts edges in that order.
+#[cfg(feature = "edges")]
+impl<'a> Graph<'a> {
+    /// As [`new`](Self::new), but a list may name a neighbour more than once. Only a model that
+    /// [keeps parallel arcs](crate::Model::keeps_parallel_arcs) takes a graph that does.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
+    pub fn with_parallel_arcs(offsets: &'a [u32], neighbours: &'a [u32]) -> Result<Self, Error> {
+        match Self::new(offsets, neighbours) {
+            Err(Error::UnsortedNeighbours { .. }) => {
+                let mut graph = Self::checked::<0>(offsets, neighbours)?;
+                graph.arc_data.parallel = true;
+                Ok(graph)
+            }
+            simple => simple,
+        }
+    }
+
+    /// Adds a label for each arc.
+    #[must_use]
+    pub fn with_arc_labels(mut self, labels: &'a [Label]) -> Self {
+        self.arc_data.labels = labels;
+        self
+    }
+
+    /// Adds raw attributes, arc after arc.
+    #[must_use]
+    pub fn with_arc_attributes(mut self, attributes: &'a [f32]) -> Self {
+        self.arc_data.attributes = attributes;
+        self
+    }
+
+    /// Adds a weight for each arc.
+    #[must_use]
+    pub fn with_arc_weights(mut self, weights: &'a [f32]) -> Self {
+        self.arc_data.weights = weights;
+        self
+    }
+
+    /// Each arc's label; empty if there are none.
+    pub fn arc_labels(&self) -> &'a [Label] {
+        self.arc_data.labels
+    }
+
+    /// The attributes, arc after arc; empty if there are none.
+    pub fn arc_attributes(&self) -> &'a [f32] {
+        self.arc_data.attributes
+    }
+
+    /// Each arc's weight; empty if there are none.
+    pub fn arc_weights(&self) -> &'a [f32] {
+        self.arc_data.weights
+    }
+
+    pub(crate) fn has_parallel_arcs(&self) -> bool {
+        self.arc_data.parallel
     }
 }
 

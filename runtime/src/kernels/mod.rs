@@ -6,6 +6,8 @@
 mod bytes;
 #[cfg(feature = "float")]
 mod float;
+#[cfg(feature = "functions")]
+mod functions;
 #[cfg(feature = "integer")]
 mod integer;
 mod machine;
@@ -13,15 +15,19 @@ mod machine;
 mod moments;
 mod number;
 mod pool;
-#[cfg(feature = "gesn")]
+#[cfg(any(feature = "gesn", feature = "functions"))]
 mod tanh;
 
 #[cfg(x86_simd)]
 pub(crate) use bytes::Bytes;
+#[cfg(feature = "program")]
+pub(crate) use float::rows as float_rows;
+#[cfg(all(feature = "program", feature = "integer"))]
+pub(crate) use integer::rows as integer_rows;
 pub(crate) use machine::Machine;
 #[cfg(feature = "pna")]
 pub(crate) use moments::Moments;
 pub(crate) use number::{Aggregate, Divisor, Number, Rows};
-pub(crate) use pool::pool;
+pub(crate) use pool::{pool, sum};
 #[cfg(feature = "gesn")]
 pub(crate) use tanh::tanh;

@@ -12,10 +12,20 @@ const GUARD_BITS: u32 = 14;
 /// `Σ counts[i] * terms[i]`, for finite terms.
 #[cfg_attr(simd, inline(always))]
 pub(crate) fn pool(terms: &[f32], counts: &[u32]) -> f32 {
+    weighted(terms, counts.iter().copied())
+}
+
+/// `Σ terms[i]`, for finite terms.
+pub(crate) fn sum(terms: &[f32]) -> f32 {
+    weighted(terms, core::iter::repeat(1))
+}
+
+#[inline(always)]
+fn weighted(terms: &[f32], counts: impl Iterator<Item = u32>) -> f32 {
     let exponent = |term: f32| (term.abs().to_bits() >> MANTISSA_BITS).max(1);
     let largest = terms.iter().fold(1, |largest, &term| exponent(term).max(largest));
     let mut total = 0_i64;
-    for (&term, &count) in terms.iter().zip(counts) {
+    for (&term, count) in terms.iter().zip(counts) {
         // Leaves the leading 1 of a normal number in place.
         let mantissa = term.abs().to_bits() - ((exponent(term) - 1) << MANTISSA_BITS);
         let size = (i64::from(mantissa) << GUARD_BITS) >> (largest - exponent(term)).min(63);

@@ -1,4 +1,4 @@
-//! The hyperbolic tangent, for GESN, as `x P(x²) / Q(x²)`: a minimax fit between −9 and 9.
+//! The hyperbolic tangent, as `x P(x²) / Q(x²)`: a minimax fit between −9 and 9.
 //!
 //! libm's branches on the size of `x`, so it cannot use SIMD, and took most of a reservoir's time.
 

@@ -3,9 +3,11 @@
 use crate::Error;
 use crate::features::Encoding;
 use crate::format::{
-    EncodingRecord, LayerKind, LayerRecord, NumberType, Pooling, ReadoutRecord, Section,
-    check_names, records, section, tag, take,
+    EncodingRecord, LayerKind, LayerRecord, NumberType, PlanRecord, Pooling, ReadoutRecord,
+    Section, check_names, plan, records, section, tag, take,
 };
+#[cfg(feature = "program")]
+use crate::plan::Plan;
 use crate::tensor::{Tensors, check_floats};
 use crate::workspace::Needs;
 
@@ -20,14 +22,21 @@ pub(crate) struct Body<'a> {
     pub input_head: &'a [u8],
     /// As they belong in the header.
     pub sizes: [u16; 4],
+    /// `None` in version 1.
+    #[cfg(feature = "program")]
+    pub plan: Option<Plan<'a>>,
 }
 
 impl<'a> Body<'a> {
-    pub(super) fn read(sections: &'a [u8]) -> Result<Self, Error> {
+    pub(super) fn read(version: u16, sections: &'a [u8]) -> Result<Self, Error> {
+        if version > 1 && !cfg!(feature = "program") {
+            return Err(Error::Unsupported { feature: "program" });
+        }
+        let last = if version > 1 { tag::PLAN } else { tag::READOUT };
         let mut rest = sections;
         while !rest.is_empty() {
             let Section { tag, .. } = take(&mut rest)?;
-            if tag.is_multiple_of(2) && tag > tag::READOUT {
+            if tag.is_multiple_of(2) && tag > last {
                 return Err(Error::UnknownContent);
             }
         }
@@ -61,11 +70,34 @@ impl<'a> Body<'a> {
                 pooling,
                 input_head,
                 sizes: [0; 4],
+                #[cfg(feature = "program")]
+                plan: if version > 1 { Some(Plan::read(required(tag::PLAN)?)?) } else { None },
             }),
         }
     }
 
+    /// The plan's record, or what it would be for version 1.
+    #[inline(always)]
+    pub fn signature(&self) -> PlanRecord {
+        #[cfg(feature = "program")]
+        if let Some(plan) = &self.plan {
+            return *plan.record;
+        }
+        PlanRecord { flags: plan::EXACT, ..PlanRecord::default() }
+    }
+
+    /// Whether the model has one of the flags of [`plan`].
+    #[inline(always)]
+    pub fn has(&self, flag: u16) -> bool {
+        self.signature().flags & flag != 0
+    }
+
+    #[inline(always)]
     pub fn needs(&self) -> Needs {
+        #[cfg(feature = "program")]
+        if let Some(plan) = &self.plan {
+            return Needs::of_version_2(plan.record, self.bias.len());
+        }
         Needs::of_version_1(self.sizes)
     }
 }

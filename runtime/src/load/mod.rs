@@ -2,16 +2,24 @@
 
 mod body;
 mod v1;
+#[cfg(feature = "program")]
+mod v2;
 
 pub(crate) use body::Body;
 
 use crate::Error;
 use crate::kernels::Number;
-use crate::stages::Pass;
+use crate::stages::{Pass, check_layer, take_layer};
+use crate::tensor::Tensors;
 
 /// The sections of a file of this `version`, once all in them is known to be sound.
-pub(crate) fn checked(_version: u16, sections: &[u8]) -> Result<Body<'_>, Error> {
-    let mut body = Body::read(sections)?;
+pub(crate) fn checked(version: u16, sections: &[u8]) -> Result<Body<'_>, Error> {
+    let mut body = Body::read(version, sections)?;
+    #[cfg(feature = "program")]
+    if let Some(plan) = &body.plan {
+        body.sizes = v2::check(&body, plan)?;
+        return Ok(body);
+    }
     body.sizes = v1::check(&body)?;
     Ok(body)
 }
@@ -21,8 +29,27 @@ pub fn header_sizes(version: u16, sections: &[u8]) -> Result<[u16; 4], Error> {
     Ok(checked(version, sections)?.sizes)
 }
 
+/// The words of scratch that these layer records need, with these weights.
+pub fn fused_scratch_words<'a>(
+    mut layers: &'a [u8],
+    words: &'a [u32],
+    integer: bool,
+) -> Result<usize, Error> {
+    let (tensors, mut most) = (Tensors { words, integer }, 0);
+    while !layers.is_empty() {
+        let fused = take_layer(&mut layers, tensors)?;
+        let shape = check_layer(&fused, integer, fused.inputs()?)?;
+        most = most.max(2 * tensors.row_words(shape.scratch));
+    }
+    Ok(most)
+}
+
 /// Decodes each stage as its turn comes, so that a model of any depth takes no RAM.
 #[inline(always)]
 pub(crate) fn run_stages<N: Number>(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
+    #[cfg(feature = "program")]
+    if let Some(plan) = &body.plan {
+        return v2::run_stages::<N>(body, plan, pass);
+    }
     v1::run_stages::<N>(body, pass)
 }

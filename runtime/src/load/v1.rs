@@ -14,6 +14,9 @@ pub(super) fn check(body: &Body<'_>) -> Result<[u16; 4], Error> {
     let (mut width, mut head) = (body.encoding.width(), tensors.chain(body.input_head));
     let (mut embedding, mut message, mut scratch) = (classes, 0, 0);
     let mut records = body.layers;
+    if width == 0 {
+        return Err(Error::Malformed);
+    }
     loop {
         embedding = embedding.max(width);
         if !head.is_empty() && head.check_single(width)? != classes {

@@ -144,15 +144,17 @@ impl Convolution {
             let Neighbourhood { node, own, neighbours } = input.colours.neighbourhood(colour)?;
             let mut output = block.rows.span_mut(index * block.stride, block.stride)?;
             let degree = neighbours.len() as u32;
+            let (maximum, divisor) = match self.aggregator {
+                Aggregator::Mean if degree > 1 => (false, Divisor::Count(degree)),
+                Aggregator::Sum | Aggregator::Mean => (false, Divisor::One),
+                Aggregator::Max => (true, Divisor::One),
+            };
             let mut aggregate = Aggregate {
                 rows,
                 neighbours,
                 also: None,
-                maximum: self.aggregator == Aggregator::Max,
-                divisor: match self.aggregator {
-                    Aggregator::Mean if degree > 1 => Divisor::Count(degree),
-                    _ => Divisor::One,
-                },
+                maximum,
+                divisor,
                 own: None,
                 own_weight: 0.0,
                 fixed_point: layer.fixed_point,

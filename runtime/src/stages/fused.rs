@@ -20,6 +20,19 @@ pub(crate) struct Fused<'a> {
     pub head: DenseChain<'a>,
 }
 
+impl Fused<'_> {
+    /// The channels that it is made for.
+    pub fn inputs(&self) -> Result<usize, Fault> {
+        let Layer { mut message, mut update, .. } = self.layer;
+        let beside = matches!(self.kind, LayerKind::GraphConv { .. } | LayerKind::Sage { .. });
+        Ok(if message.is_empty() {
+            update.pop()?.inputs >> u32::from(beside)
+        } else {
+            message.pop()?.inputs
+        })
+    }
+}
+
 #[inline(never)]
 pub(crate) fn take_layer<'a>(
     records: &mut &'a [u8],

@@ -9,14 +9,20 @@ mod fused;
 #[cfg(feature = "gesn")]
 mod gesn;
 mod layer;
+#[cfg(feature = "program")]
+mod map;
 mod pass;
 #[cfg(feature = "pna")]
 mod pna;
 mod share;
 mod stage;
+#[cfg(feature = "program")]
+mod tables;
 mod update;
 
 pub(crate) use fused::{check_layer, take_layer};
-pub(crate) use layer::Rooms;
+pub(crate) use layer::{Rooms, Written};
+#[cfg(feature = "program")]
+pub(crate) use map::{Domain, Sources};
 pub(crate) use pass::{Pass, Room};
 pub(crate) use stage::Stage;

@@ -15,8 +15,13 @@ pub(crate) struct Room {
 pub(crate) struct Pass<'w, 'o> {
     pub machine: Machine,
     pub colours: Colours<'w>,
-    /// The nodes' tables; and from `scratch` on, room for `block` rows on their way through a stage.
+    /// The nodes' tables, the graph's rows, the arcs' tables, and room for `block` rows on their way
+    /// through a stage. The three offsets say where each part but the first starts.
     pub memory: &'w mut [u32],
+    #[cfg(feature = "program")]
+    pub graph_rows: usize,
+    #[cfg(feature = "program")]
+    pub arc_tables: usize,
     pub scratch: usize,
     pub block: usize,
     pub logits: &'w mut [f32],

@@ -2,11 +2,17 @@
 
 use super::fused::{self, Fused};
 use super::layer::{Rooms, Written};
+#[cfg(feature = "program")]
+use super::map::{self, Domain, Sources};
 use super::pass::{Pass, Room, table};
 use super::share;
+#[cfg(feature = "program")]
+use super::tables;
 use crate::error::Fault;
 use crate::features::Encoding;
 use crate::format::Pooling;
+#[cfg(feature = "program")]
+use crate::format::{Operand, Step};
 use crate::kernels::Number;
 use crate::tensor::Dense;
 use crate::{Embeddings, Error};
@@ -20,6 +26,21 @@ pub(crate) enum Stage<'s> {
     Observe { table: Room, rows: Written },
     /// Adds a linear readout of a table to the logits and to CAM.
     Share { head: Dense<'s>, pooling: Pooling, input: Room, spare: Room },
+    /// Runs a chain of steps on each row of a domain.
+    #[cfg(feature = "program")]
+    Map { domain: Domain, steps: &'s [Step], sources: &'s Sources<'s> },
+    /// Keeps a table valid after a round of refinement.
+    #[cfg(feature = "program")]
+    Carry { table: &'s Operand },
+    /// From a table to a row of the graph.
+    #[cfg(feature = "program")]
+    Pool { table: &'s Operand, to: &'s Operand, maximum: bool },
+    /// Sets the logits.
+    #[cfg(feature = "program")]
+    Output { from: &'s Operand },
+    /// Adds a table to the CAM of one output.
+    #[cfg(feature = "program")]
+    Attribute { table: &'s Operand, output: usize },
 }
 
 impl Stage<'_> {
@@ -46,6 +67,23 @@ impl Stage<'_> {
             }
             Self::Share { head, pooling, input, spare } => {
                 share::run::<N>(pass, &head, pooling, &input, &spare).map_err(in_readout)?;
+            }
+            #[cfg(feature = "program")]
+            Self::Map { domain, steps, sources } => {
+                let layer = layer.saturating_sub((domain == Domain::Graph).into());
+                map::run(pass, domain, steps, sources, layer)?;
+            }
+            #[cfg(feature = "program")]
+            Self::Carry { table } => tables::carry(pass, table)?,
+            #[cfg(feature = "program")]
+            Self::Pool { table, to, maximum } => {
+                tables::pool_nodes(pass, table, to, maximum).map_err(in_readout)?
+            }
+            #[cfg(feature = "program")]
+            Self::Output { from } => tables::output(pass, from).map_err(in_readout)?,
+            #[cfg(feature = "program")]
+            Self::Attribute { table, output } => {
+                tables::attribute(pass, table, output).map_err(in_readout)?
             }
         }
         Ok(Written::default())

@@ -1,7 +1,7 @@
 //! The file's frame: header, sections and checksum.
 
 use graphcam_runtime::format::{CHECKSUM, Header, Section, records, tag};
-use graphcam_runtime::{ARITHMETIC_VERSION, FORMAT_VERSION, Model};
+use graphcam_runtime::{ARITHMETIC_VERSION, Model};
 
 use crate::{Error, Result};
 
@@ -51,14 +51,14 @@ pub(super) fn assemble(sections: &[Section<'_>]) -> Result<Vec<u8>> {
         }
         file.extend(encoded);
     }
-    let sizes =
-        graphcam_runtime::header_sizes(FORMAT_VERSION, &AlignedBytes::new(&file).get()[Header::BYTES..]).map_err(|_| {
+    let sizes = graphcam_runtime::header_sizes(1, &AlignedBytes::new(&file).get()[Header::BYTES..])
+        .map_err(|_| {
             Error::new(
                 "the network's shapes do not fit together, or a row has over 65,535 channels",
             )
         })?;
     let length = u32::try_from(file.len() + 4).map_err(|_| Error::new("the model is over 4 GB"))?;
-    let header = Header { format: FORMAT_VERSION, arithmetic: ARITHMETIC_VERSION, length, sizes };
+    let header = Header { format: 1, arithmetic: ARITHMETIC_VERSION, length, sizes };
     file.splice(..Header::BYTES, header.bytes());
     file.extend(CHECKSUM.checksum(&file).to_le_bytes());
     Ok(file)

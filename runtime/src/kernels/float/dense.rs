@@ -76,7 +76,7 @@ fn sums<const WIDTH: usize>(
 #[inline(always)]
 fn activate(activation: Activation, y: &mut [f32]) -> Result<(), Fault> {
     const EXPONENT: u32 = 0x7F80_0000;
-    let floor = if activation == Activation::Relu { 0 } else { i32::MIN };
+    let floor = activation.floor();
     for value in y {
         let bits = value.to_bits();
         if !bits & EXPONENT == 0 {

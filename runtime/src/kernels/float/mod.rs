@@ -9,6 +9,8 @@ mod dense;
 #[cfg(cortex_m_fpu)]
 mod fpu;
 mod roots;
+#[cfg(feature = "program")]
+pub(crate) mod rows;
 #[cfg(simd)]
 mod simd;
 

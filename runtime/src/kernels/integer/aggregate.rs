@@ -33,10 +33,9 @@ pub(super) fn aggregate(
         }
         match aggregate.divisor {
             Divisor::One => {}
-            Divisor::Count(count) => totals.iter_mut().for_each(|total| {
-                let size = ((total.unsigned_abs() + count / 2) / count.max(1)) as i32;
-                *total = if *total < 0 { size.wrapping_neg() } else { size };
-            }),
+            Divisor::Count(count) => {
+                totals.iter_mut().for_each(|total| *total = mean(*total, count))
+            }
             Divisor::RootOf(_) => totals.iter_mut().for_each(|total| {
                 *total = ((i64::from(*total) * i64::from(factor) + (1 << 14)) >> 15) as i32;
             }),
@@ -54,9 +53,16 @@ pub(super) fn aggregate(
     Ok(())
 }
 
+/// With halves rounded away from zero.
+#[inline(always)]
+pub(super) fn mean(total: i32, count: u32) -> i32 {
+    let size = ((total.unsigned_abs() + count / 2) / count.max(1)) as i32;
+    if total < 0 { size.wrapping_neg() } else { size }
+}
+
 /// Only a node with more than 65,535 neighbours can overflow here.
 #[inline(always)]
-fn add(total: i32, value: i32, machine: &mut Machine) -> i32 {
+pub(super) fn add(total: i32, value: i32, machine: &mut Machine) -> i32 {
     total.checked_add(value).unwrap_or_else(|| {
         machine.saturated = true;
         total.saturating_add(value)

@@ -7,7 +7,7 @@
 use super::dsp::accumulate;
 use super::rounding::clip;
 use crate::error::{At, Fault};
-use crate::format::{Activation, LANES, Rescale, padded};
+use crate::format::{LANES, Rescale, padded};
 use crate::kernels::{Machine, Rows};
 use crate::tensor::{Dense, PairWeights};
 
@@ -23,7 +23,7 @@ pub(super) fn dense(
 ) -> Result<(), Fault> {
     let (stride, parameters) = (padded(dense.outputs), dense.integers()?);
     let weights: &[PairWeights] = parameters.weights.as_chunks().0;
-    let floor = if dense.activation == Activation::Relu { 0 } else { i32::MIN };
+    let floor = dense.activation.floor();
     let mut tile = [0; TILE];
     for row in 0..count {
         // With an odd number of inputs, the last pair's second weights are zero.

@@ -8,6 +8,8 @@ mod dense;
 #[cfg(cortex_m_dsp)]
 mod dsp;
 mod rounding;
+#[cfg(feature = "program")]
+pub(crate) mod rows;
 
 use rounding::{clip, inverse_root, rounded};
 

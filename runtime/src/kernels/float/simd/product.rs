@@ -48,7 +48,10 @@ impl<'a> Product<'a> {
             inputs: dense.inputs,
             x_stride: input.stride,
             stride,
-            relu: dense.activation == Activation::Relu,
+            relu: match dense.activation {
+                Activation::Identity => false,
+                Activation::Relu => true,
+            },
             rows: PhantomData,
         })
     }

@@ -1,0 +1,123 @@
+//! The round that tells arcs apart: by what they carry, by being self-loops, and where a model
+//! reduces to senders, by their direction too.
+//!
+//! After it, whatever is computed for an arc depends only on its data and its ends' colours. So a
+//! node's arcs, in the order of their keys, give the same sums as those of any node of its colour.
+
+use super::keys::{canonical_bits, hash, mix};
+use super::palette::{Palette, Partition};
+use crate::Graph;
+use crate::error::{At, Fault};
+use crate::sort::sort_by_table;
+
+/// Each node's arcs in one direction.
+#[derive(Default)]
+pub(crate) struct ArcLists<'w> {
+    /// By node: where its list ends.
+    ends: &'w [u32],
+    /// Arcs, sorted by key within a node's list.
+    order: &'w mut [u32],
+    /// By arc: the node at its other end.
+    far: &'w [u32],
+}
+
+impl<'w> ArcLists<'w> {
+    /// `order` holds a word for each arc.
+    pub fn incoming(graph: &Graph<'w>, order: &'w mut [u32]) -> Self {
+        order.iter_mut().zip(0..).for_each(|(slot, arc)| *slot = arc);
+        Self { ends: graph.ends(), order, far: graph.sources() }
+    }
+
+    /// `ends` holds a word for each node, and the others one for each arc.
+    pub fn outgoing(
+        graph: &Graph<'_>,
+        [ends, order, far]: [&'w mut [u32]; 3],
+    ) -> Result<Self, Fault> {
+        let mut start = 0;
+        for (node, &end) in (0..).zip(graph.ends()) {
+            far.get_mut(start..end as usize).ok_or(Fault::Shape)?.fill(node);
+            start = end as usize;
+        }
+        let arcs = (0..).zip(graph.sources()).map(|(arc, &sender)| [arc, sender]);
+        crate::graph::group_by_target(arcs, ends, order)?;
+        Ok(Self { ends, order, far })
+    }
+
+    #[inline(always)]
+    pub fn of(&self, node: usize) -> Result<&[u32], Fault> {
+        let start = self.ends.get(node.wrapping_sub(1)).copied().unwrap_or(0);
+        self.order.get(start as usize..self.ends.at(node)? as usize).ok_or(Fault::Shape)
+    }
+
+    /// The node at the other end of `arc`.
+    #[inline(always)]
+    pub fn far(&self, arc: u32) -> Result<usize, Fault> {
+        Ok(self.far.at(arc as usize)? as usize)
+    }
+}
+
+/// The words that tell an arc from others between the same colours.
+#[inline(always)]
+fn data<'g>(graph: &Graph<'g>, attributes: usize, arc: u32) -> (u32, &'g [f32], u32) {
+    let arc = arc as usize;
+    (
+        graph.arc_labels().get(arc).map_or(0, |label| label.code() as u32),
+        graph.arc_attributes().span(arc * attributes, attributes).unwrap_or_default(),
+        graph.arc_weights().get(arc).map_or(0, canonical_bits),
+    )
+}
+
+/// One round. `lists` are the incoming, then the outgoing if they count. It leaves each node's
+/// senders in `senders`, as the plain round does.
+#[inline(never)]
+pub(super) fn refine(
+    graph: &Graph<'_>,
+    lists: &mut [ArcLists<'_>],
+    [before, now]: [&mut Partition<'_>; 2],
+    palette: &mut Palette<'_>,
+    senders: &mut [u32],
+) -> Result<(), Fault> {
+    let colours = &*before.colour;
+    let key_of = |node: usize| before.key.at(colours.at(node)? as usize);
+    let width = graph.arc_attributes().len().checked_div(graph.arcs()).unwrap_or(0);
+    for (node, key) in now.key.iter_mut().enumerate() {
+        *key = key_of(node)?;
+    }
+    // Until the lists are sorted, `senders` holds each arc's key.
+    for ArcLists { ends, order, far } in &mut *lists {
+        let mut start = 0;
+        for (node, (&end, key)) in ends.iter().zip(&mut *now.key).enumerate() {
+            let list = order.get_mut(start..end as usize).ok_or(Fault::Shape)?;
+            let mut sum = 0_u32;
+            for &arc in &*list {
+                let (label, attributes, weight) = data(graph, width, arc);
+                let other = far.at(arc as usize)? as usize;
+                let rest = hash(attributes).wrapping_add(u32::from(other == node));
+                let key = mix(mix(mix(key_of(other)?, label), weight), rest);
+                senders.put(arc as usize, key)?;
+                sum = sum.wrapping_add(key);
+            }
+            sort_by_table(list, senders);
+            (*key, start) = (mix(*key, sum), end as usize);
+        }
+    }
+    let incoming = lists.first().ok_or(Fault::Shape)?;
+    for (sender, &arc) in senders.iter_mut().zip(&*incoming.order) {
+        *sender = colours.at(incoming.far(arc)?)?;
+    }
+    palette.paint(now, |a, b| {
+        let mut alike = colours.at(a)? == colours.at(b)?;
+        for lists in &*lists {
+            let (of_a, of_b) = (lists.of(a)?, lists.of(b)?);
+            alike &= of_a.len() == of_b.len();
+            for (&x, &y) in of_a.iter().zip(of_b) {
+                let (from_a, from_b) = (lists.far(x)?, lists.far(y)?);
+                let (x, y) = (data(graph, width, x), data(graph, width, y));
+                alike &= colours.at(from_a)? == colours.at(from_b)?
+                    && (from_a == a, x.0, x.2) == (from_b == b, y.0, y.2)
+                    && x.1.iter().zip(y.1).all(|(x, y)| canonical_bits(x) == canonical_bits(y));
+            }
+        }
+        Ok(alike)
+    })
+}

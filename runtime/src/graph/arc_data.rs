@@ -1,0 +1,14 @@
+//! What a graph's arcs carry.
+
+use crate::Label;
+
+/// Each list is in the order of the arcs, or empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ArcData<'a> {
+    pub labels: &'a [Label],
+    /// Arc after arc.
+    pub attributes: &'a [f32],
+    pub weights: &'a [f32],
+    /// Some node has one sender twice.
+    pub parallel: bool,
+}

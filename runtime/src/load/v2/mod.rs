@@ -1,0 +1,9 @@
+//! Version 2: any stages, on tables that the writer has placed.
+
+mod check;
+mod decode;
+mod ledger;
+mod shapes;
+
+pub(super) use check::check;
+pub(super) use decode::run_stages;

@@ -1,0 +1,148 @@
+//! Choosing the rows that a chain of steps runs on.
+
+use super::frame::{Frame, Row, Sources};
+use super::step;
+use crate::Error;
+use crate::colours::Colours;
+use crate::error::{At, Fault};
+#[cfg(feature = "edges")]
+use crate::format::flag;
+use crate::format::{Op, Space, Step};
+use crate::stages::pass::Pass;
+
+/// Without SIMD, rows gain nothing from going through a step together.
+const MOST_ROWS: usize = if cfg!(simd) { 16 } else { 1 };
+
+/// What has a row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Domain {
+    Graph,
+    Colours,
+    /// The colours of a new round. Tables are read by those before it.
+    RefinedColours,
+    Nodes,
+}
+
+/// `layer` is for an error to name.
+#[inline(never)]
+pub(crate) fn run(
+    pass: &mut Pass<'_, '_>,
+    domain: Domain,
+    steps: &[Step],
+    sources: &Sources<'_>,
+    layer: usize,
+) -> Result<(), Error> {
+    let Pass { machine, colours, memory, scratch, block, graph_rows, arc_tables, .. } = pass;
+    if domain == Domain::RefinedColours {
+        colours.refine(*machine)?;
+    }
+    let (graph, block) = (&colours.graph, MOST_ROWS.min(*block));
+    let (count, stored) = match domain {
+        Domain::Graph => (1, &[][..]),
+        Domain::Colours => (colours.count(), colours.of_nodes()),
+        Domain::RefinedColours => (colours.count(), colours.before_the_round()),
+        Domain::Nodes => (graph.nodes(), colours.of_nodes()),
+    };
+    let mut areas = [(0, graph.nodes()); Space::COUNT];
+    areas.put(Space::Register as usize, (*scratch, block))?;
+    areas.put(Space::Outer as usize, (*scratch, block))?;
+    areas.put(Space::Arc as usize, (*arc_tables, graph.arcs() + graph.nodes()))?;
+    areas.put(Space::Graph as usize, (*graph_rows, 1))?;
+    areas.put(Space::Constant as usize, (0, 1))?;
+    let frame = Frame { machine, memory, areas, sources, graph };
+    let mut chain = Chain { frame, colours, stored, block, layer };
+
+    let (mut rows, mut done) = ([Row::default(); MOST_ROWS], 0);
+    while done < count {
+        let rows = rows.span_mut(0, block.min(count - done))?;
+        for (place, row) in rows.iter_mut().enumerate() {
+            row.node = match domain {
+                Domain::Graph | Domain::Nodes => done,
+                Domain::Colours | Domain::RefinedColours => colours.node(done)?,
+            };
+            row.set(Space::Register, place);
+            row.set(Space::Node, stored.get(row.node).map_or(0, |&colour| colour as usize));
+            row.set(Space::Written, done);
+            done += 1;
+        }
+        chain.run(steps, rows)?;
+    }
+    Ok(())
+}
+
+struct Chain<'c> {
+    frame: Frame<'c>,
+    colours: &'c Colours<'c>,
+    /// By node: its row in the tables that are read.
+    stored: &'c [u32],
+    block: usize,
+    layer: usize,
+}
+
+impl Chain<'_> {
+    fn run(&mut self, mut steps: &[Step], rows: &[Row]) -> Result<(), Error> {
+        while let Some(step) = steps.split_off_first() {
+            #[cfg(feature = "edges")]
+            if step.op == Op::Loop {
+                let body = steps.split_off(..usize::from(step.count)).ok_or(Fault::Shape)?;
+                self.run_loop(step.flags, body, rows)?;
+                continue;
+            }
+            step::run(&mut self.frame, step, rows, self.layer)?;
+        }
+        Ok(())
+    }
+
+    /// Runs `body` on the arcs that `flags` choose, of each of `nodes`.
+    #[cfg(feature = "edges")]
+    fn run_loop(&mut self, flags: u8, body: &[Step], nodes: &[Row]) -> Result<(), Error> {
+        let outgoing = flags & flag::OUTGOING != 0;
+        let (lists, added) = (self.colours.arc_lists(outgoing)?, flags & flag::ADDED_LOOP != 0);
+        let (near, far) = if outgoing {
+            (Space::Sender, Space::Receiver)
+        } else {
+            (Space::Receiver, Space::Sender)
+        };
+        let (mut rows, mut filled) = ([Row::default(); MOST_ROWS], 0);
+        for (place, outer) in nodes.iter().enumerate() {
+            let (node, arcs) = (outer.node, lists.of(outer.node)?);
+            let taken =
+                |other| flags & if other == node { flag::GIVEN_LOOPS } else { flag::BETWEEN };
+            let mut row = Row::default();
+            row.node = node;
+            row.set(Space::Outer, place);
+            row.set(near, outer.get(Space::Node));
+            for &arc in arcs {
+                row.count += u32::from(taken(lists.far(arc)?) != 0);
+            }
+            row.count += u32::from(added);
+            if row.count == 0 {
+                for step in body.iter().filter(|step| step.to.space == Space::Outer) {
+                    self.frame.operands(step, &row, 1)?.to.fill(0);
+                }
+            }
+            let mut arcs = arcs.iter();
+            while row.rank < row.count {
+                let (arc, other) = match arcs.next() {
+                    Some(&arc) if taken(lists.far(arc)?) == 0 => continue,
+                    Some(&arc) => (arc as usize, lists.far(arc)?),
+                    None => (self.frame.graph.arcs() + node, node),
+                };
+                row.set(Space::Register, filled);
+                row.set(Space::Arc, arc);
+                row.set(far, self.stored.at(other)? as usize);
+                rows.put(filled, row)?;
+                (row.rank, filled) = (row.rank + 1, filled + 1);
+                if filled == self.block {
+                    self.run_body(body, rows.span(0, core::mem::take(&mut filled))?)?;
+                }
+            }
+        }
+        if filled > 0 { self.run_body(body, rows.span(0, filled)?) } else { Ok(()) }
+    }
+
+    #[cfg(feature = "edges")]
+    fn run_body(&mut self, body: &[Step], rows: &[Row]) -> Result<(), Error> {
+        body.iter().try_for_each(|step| step::run(&mut self.frame, step, rows, self.layer))
+    }
+}

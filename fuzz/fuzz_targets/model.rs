@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     bytes.splice(..Header::BYTES, Header { length: input.len() as u32, ..header }.bytes());
     bytes.extend(CHECKSUM.checksum(&bytes).to_le_bytes());
     let Ok(file) = ModelFile::from_bytes(&bytes) else { return };
-    drop((file.outline(), file.network(), file.provenance()));
+    drop((file.program(), file.provenance()));
 
     let model = file.runtime();
     let labels: Vec<_> = model.label_names().map(Label::named).collect();

@@ -1,5 +1,8 @@
 //! What the tests in `tests/` share.
 
+pub mod interpreter;
+pub mod network;
+mod programs;
 pub mod random;
 pub mod reference;
 
@@ -106,7 +109,7 @@ pub struct Outcome {
 impl Outcome {
     /// What `model` makes of `graph`.
     pub fn of(model: graphcam_runtime::Model<'_>, graph: &random::Sample) -> Self {
-        graph.with_view(|view| {
+        graph.with_view_for(&model, |view| {
             let mut workspace = vec![0; model.fastest_workspace_words(view.nodes(), view.arcs())];
             model.explain(view, &mut workspace).expect("a graph that the model can read").into()
         })
@@ -120,7 +123,7 @@ impl Outcome {
 
 impl From<graphcam_runtime::Explanation<'_>> for Outcome {
     fn from(result: graphcam_runtime::Explanation<'_>) -> Self {
-        let cam = (0..result.logits().len()).map(|class| result.cam(class).to_vec());
+        let cam = (0..result.offsets().len()).map(|class| result.cam(class).to_vec());
         Self { logits: result.logits().to_vec(), cam: cam.collect() }
     }
 }

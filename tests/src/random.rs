@@ -1,10 +1,10 @@
 //! Seeded random graphs, and networks of every architecture.
 
-use graphcam::network::{
+use crate::network::{
     Aggregator, Features, Layer, Linear, Network, Normalisation, Pna, Pooling, Readout, Scaler,
     Statistic,
 };
-use graphcam_runtime::{Direction, Graph, Label};
+use graphcam_runtime::{Direction, EdgeList, Graph, Label, Model};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -18,6 +18,20 @@ pub const LABELS: [&str; 3] = ["C", "N", "O"];
 /// The number of attributes on each node of a random graph.
 pub const ATTRIBUTES: usize = 2;
 
+/// The edge labels of all random graphs and programs.
+pub const EDGE_LABELS: [&str; 3] = ["single", "double", "7"];
+
+/// What an edge carries.
+#[derive(Clone, Copy, Debug)]
+pub struct Carried {
+    /// An index into [`EDGE_LABELS`].
+    pub label: usize,
+    /// As many as a node has.
+    pub attributes: [f32; ATTRIBUTES],
+    /// Positive.
+    pub weight: f32,
+}
+
 /// A graph as a list of edges, which may repeat.
 #[derive(Clone, Debug)]
 pub struct Sample {
@@ -27,6 +41,8 @@ pub struct Sample {
     pub attributes: Vec<[f32; ATTRIBUTES]>,
     /// `[from, to]`.
     pub edges: Vec<[u32; 2]>,
+    /// For each edge; or empty, and then all edges carry the same.
+    pub carried: Vec<Carried>,
     /// Whether messages travel one way only.
     pub directed: bool,
 }
@@ -35,7 +51,13 @@ impl Sample {
     /// An undirected graph whose nodes are all alike.
     pub fn plain(nodes: usize, edges: &[[u32; 2]]) -> Self {
         let attributes = vec![[0.5; ATTRIBUTES]; nodes];
-        Self { labels: vec![0; nodes], attributes, edges: edges.to_vec(), directed: false }
+        Self {
+            labels: vec![0; nodes],
+            attributes,
+            edges: edges.to_vec(),
+            carried: Vec::new(),
+            directed: false,
+        }
     }
 
     /// Calls `work` with the graph as the runtime takes it.
@@ -47,6 +69,47 @@ impl Sample {
             Graph::from_edges(nodes, &self.edges, direction, &mut storage).expect("sound edges");
         let labels: Vec<_> = self.labels.iter().map(|&label| Label::named(LABELS[label])).collect();
         work(graph.with_labels(&labels).with_attributes(self.attributes.as_flattened()))
+    }
+
+    fn edges_with_data(&self) -> impl Iterator<Item = ([u32; 2], Carried)> {
+        let same = std::iter::repeat(Carried { label: 0, attributes: [0.25, -0.5], weight: 1.5 });
+        self.edges.iter().copied().zip(self.carried.iter().copied().chain(same))
+    }
+
+    /// Each arc as `[from, to]`, parallel ones included.
+    pub fn arcs(&self) -> Vec<([u32; 2], Carried)> {
+        let back = self.edges_with_data().filter(|([from, to], _)| !self.directed && from != to);
+        self.edges_with_data().chain(back.map(|([from, to], data)| ([to, from], data))).collect()
+    }
+
+    /// As [`with_view`](Self::with_view), with parallel arcs and edge data if `model` keeps those.
+    pub fn with_view_for<T>(&self, model: &Model<'_>, work: impl FnOnce(Graph<'_>) -> T) -> T {
+        if !model.keeps_parallel_arcs() {
+            return self.with_view(work);
+        }
+        let data = || self.edges_with_data().map(|(_, data)| data);
+        let labels: Vec<_> = data().map(|data| Label::named(EDGE_LABELS[data.label])).collect();
+        let attributes: Vec<_> = data().flat_map(|data| data.attributes).collect();
+        let weights: Vec<_> = data().map(|data| data.weight).collect();
+        let direction = if self.directed { Direction::Directed } else { Direction::Undirected };
+        let edges = EdgeList::new(&self.edges, direction)
+            .with_labels(&labels)
+            .with_attributes(&attributes)
+            .with_weights(&weights);
+        let mut storage = vec![0; edges.storage_words(self.labels.len())];
+        let graph = edges.build(self.labels.len(), &mut storage).expect("sound edges");
+        self.with_view(|nodes| {
+            work(graph.with_labels(nodes.labels()).with_attributes(nodes.attributes()))
+        })
+    }
+
+    /// The graph as one line of node-link JSON, arc by arc, with what each carries.
+    pub fn json_with_edge_data(&self) -> String {
+        let mut graph: serde_json::Value = serde_json::from_str(&self.json()).expect("JSON");
+        let arc = |([from, to], data): ([u32; 2], Carried)| serde_json::json!({"source": from, "target": to, "label": EDGE_LABELS[data.label], "x": data.attributes, "weight": data.weight});
+        (graph["directed"], graph["edges"]) =
+            (true.into(), self.arcs().into_iter().map(arc).collect());
+        graph.to_string()
     }
 
     /// The same graph, in which node `v` has become `places[v]`.
@@ -86,7 +149,7 @@ impl Random {
         Self(ChaCha8Rng::seed_from_u64(seed))
     }
 
-    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+    pub(crate) fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         *options.choose(&mut self.0).expect("some option")
     }
 
@@ -120,8 +183,35 @@ impl Random {
             attributes: (0..nodes).map(|_| [(); ATTRIBUTES].map(&mut attribute)).collect(),
             labels: (0..nodes).map(|_| self.0.random_range(0..kinds)).collect(),
             edges,
+            carried: Vec::new(),
             directed: self.0.random_bool(0.3),
         }
+    }
+
+    /// A [graph](Self::graph) of up to 14 nodes, whose edges carry few different values or many.
+    pub fn small_graph(&mut self) -> Sample {
+        let graph = std::iter::repeat_with(|| self.graph())
+            .find(|graph| graph.labels.len() <= 14)
+            .expect("a small one");
+        let (kinds, levels) = (self.pick(&[1, 3]), self.pick(&[1, 2, 4096]));
+        let carried = graph.edges.iter().map(|_| {
+            let [a, b, weight] =
+                [(); 3].map(|()| self.0.random_range(0..levels) as f32 / levels as f32);
+            Carried {
+                label: self.0.random_range(0..kinds),
+                attributes: [a - 0.5, b],
+                weight: weight + 0.25,
+            }
+        });
+        Sample { carried: carried.collect(), ..graph }
+    }
+
+    /// `graph` with its edges in another order.
+    pub fn shuffled(&mut self, graph: Sample) -> Sample {
+        let mut edges: Vec<_> = graph.edges_with_data().collect();
+        edges.shuffle(&mut self.0);
+        let (edges, carried) = edges.into_iter().unzip();
+        Sample { edges, carried, ..graph }
     }
 
     /// A dense step whose outputs are about as large as its inputs.
@@ -187,7 +277,7 @@ impl Random {
         Layer::pna(pna, pre, post, &self.linear(outputs, outputs))
     }
 
-    fn features(&mut self) -> Features {
+    pub(crate) fn features(&mut self) -> Features {
         let attributes = vec![[0.1, 2.0], Features::UNSCALED];
         let labels = LABELS.map(String::from).to_vec();
         match self.pick(&[0, 1, 2, 3, 4]) {
@@ -228,6 +318,5 @@ impl Random {
         let (classifier, pooling) =
             (self.linear(columns, classes.len()), self.pick(&[Pooling::Sum, Pooling::Mean]));
         Network::new(features, layers, readout, pooling, &classifier, classes)
-            .expect("fitting shapes")
     }
 }

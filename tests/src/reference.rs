@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use graphcam::network::{
-    Activation, Aggregator, Layer, LayerKind, Linear, Network, Normalisation, Pna, Pooling, Scaler,
-    Statistic,
+use crate::network::{
+    Activation, Aggregator, Features, Layer, LayerKind, Linear, Network, Normalisation, Pna,
+    Pooling, Scaler, Statistic,
 };
 
 use crate::random::{LABELS, Sample};
@@ -21,7 +21,8 @@ pub fn explain(network: &Network, graph: &Sample) -> (Row, Vec<Row>) {
             senders[from as usize].insert(to as usize);
         }
     }
-    let mut h: Vec<_> = (0..nodes).map(|v| features(network, graph, v, senders[v].len())).collect();
+    let mut h: Vec<_> =
+        (0..nodes).map(|v| features(&network.features, graph, v, senders[v].len())).collect();
     let mut cam = vec![vec![0.0; nodes]; network.classes.len()];
     let divisor = if network.pooling == Pooling::Mean { nodes as f64 } else { 1.0 };
     let mut read = |head: &Option<Linear>, h: &[Row]| {
@@ -40,8 +41,7 @@ pub fn explain(network: &Network, graph: &Sample) -> (Row, Vec<Row>) {
     (logits.collect(), cam)
 }
 
-fn features(network: &Network, graph: &Sample, v: usize, degree: usize) -> Row {
-    let features = &network.features;
+pub(crate) fn features(features: &Features, graph: &Sample, v: usize, degree: usize) -> Row {
     let attributes = features.attributes.iter().zip(graph.attributes[v]);
     let attributes = attributes
         .map(|(&[offset, factor], x)| (f64::from(x) - f64::from(offset)) * f64::from(factor));
@@ -72,7 +72,7 @@ fn plus(a: &[f64], weight: f64, b: &[f64]) -> Row {
     a.iter().zip(b).map(|(a, b)| a + weight * b).collect()
 }
 
-fn statistic(statistic: Statistic, rows: &[Row], width: usize) -> Row {
+pub(crate) fn statistic(statistic: Statistic, rows: &[Row], width: usize) -> Row {
     let of_channel = |channel: usize| {
         let values = rows.iter().map(|row| row[channel]);
         let mean = values.clone().sum::<f64>() / rows.len() as f64;

@@ -2,9 +2,10 @@
 
 use graphcam::data::{self, Dataset, ReadOptions};
 use graphcam::device::{Chip, Device, Target, VerifyOptions};
-use graphcam::network::{Aggregator, Features, Layer, LayerKind, Network, Pooling, Readout};
 use graphcam::quantize::{Options, compare, quantize};
 use graphcam::{ModelFile, analysis};
+use graphcam_runtime::format::{LayerRecord, tag, take};
+use graphcam_tests::network::{Aggregator, Features, Layer, LayerKind, Network, Pooling, Readout};
 use graphcam_tests::random::{Random, Sample};
 use graphcam_tests::{Outcome, graphcam, models_in, public, repository};
 
@@ -28,7 +29,7 @@ fn graphs(random: &mut Random, count: usize) -> Vec<Sample> {
 
 /// The float model, and the integer one.
 fn pair(network: &Network, calibration: &[Sample]) -> (ModelFile, ModelFile) {
-    let (float, data) = (network.export(None).unwrap(), dataset(calibration));
+    let (float, data) = (network.export(), dataset(calibration));
     let integer = quantize(&float, &data, &all(&data), &Options::default()).unwrap();
     assert!(integer.runtime().is_integer());
     (float, integer)
@@ -49,7 +50,7 @@ fn relative_error((float, integer): &(ModelFile, ModelFile), samples: &[Sample])
 /// One layer on these features, with a ReLU.
 fn small(random: &mut Random, features: Features, layer: Layer) -> Network {
     let (head, classes) = (random.linear(layer.outputs(), 2), vec!["a".into(), "b".into()]);
-    Network::new(features, vec![layer.relu()], Readout::Last, Pooling::Sum, &head, classes).unwrap()
+    Network::new(features, vec![layer.relu()], Readout::Last, Pooling::Sum, &head, classes)
 }
 
 #[test]
@@ -116,7 +117,9 @@ fn a_graph_beyond_the_headroom_is_reported_as_saturated() {
     // Calibrated on a hub, the aggregate is shifted and the node's own half is not.
     let hubs = [star(1), star(3000), star(700)];
     let models = pair(&network, &hubs);
-    assert!(models.1.outline().layers[0].fixed_point.shift > 4);
+    let layer: LayerRecord<'_> =
+        take(&mut models.1.runtime().section(tag::LAYERS).unwrap()).unwrap();
+    assert!(layer.fixed_point.shift > 4);
     assert!(relative_error(&models, &hubs) < 0.01);
 }
 
@@ -158,8 +161,8 @@ fn random_integer_networks_give_the_same_bits_on_every_chip() {
 fn shipped_models_meet_the_targets(data: &Dataset) -> usize {
     let mut count = 0;
     for (path, float) in models_in("models") {
-        let outline = float.outline();
-        let covered = outline.layers.iter().all(|layer| COVERED.contains(&layer.architecture()));
+        let program = float.program().unwrap();
+        let covered = program.layer_kinds().iter().all(|kind| COVERED.contains(kind));
         let (Ok(test), true) =
             (analysis::test_graphs(&float, data), covered && !float.runtime().is_integer())
         else {
@@ -179,7 +182,7 @@ fn shipped_models_meet_the_targets(data: &Dataset) -> usize {
             loss.plausibility.values().all(|both| (both.float - both.integer).abs() <= 0.01),
             "{context}"
         );
-        if outline.layers.len() == 3 && outline.layers[2].update[0].outputs == 32 {
+        if program.layers.len() == 4 && program[program.layers[3].value].width == 32 {
             assert!(2 * loss.model_bytes.float >= 5 * loss.model_bytes.integer, "{context}");
         }
         count += 1;
@@ -229,10 +232,10 @@ fn the_command_calibrates_on_the_training_graphs_and_keeps_the_split() {
 fn the_comparison_sees_a_model_that_is_wrong() {
     let data = data::load("ba2grid", &ReadOptions::default()).unwrap();
     let float = ModelFile::open(repository("models/ba2grid-gin1.gcam")).unwrap();
-    let mut opposite = float.network().unwrap();
+    let mut opposite = Network::of(&float);
     opposite.bias.iter_mut().for_each(|bias| *bias = -*bias);
     opposite.layers[0].head.as_mut().unwrap().weight.neg_mut();
-    let loss = compare(&float, &opposite.export(None).unwrap(), &data, &all(&data)[..50]).unwrap();
+    let loss = compare(&float, &opposite.export(), &data, &all(&data)[..50]).unwrap();
     assert_eq!(loss.class_agreement, 0.0);
     assert!(
         loss.cam_rank_correlation.unwrap() < -0.999 && loss.probability_change > 0.9,
@@ -248,12 +251,12 @@ fn what_has_no_integer_form_is_refused_and_graphs_need_no_classes() {
     let mut random = Random::new(4);
     std::fs::write(&data, lines(&graphs(&mut random, 5))).unwrap();
     let run = |network: &Network, headroom| {
-        network.export(None).unwrap().save(&model).unwrap();
+        network.export().save(&model).unwrap();
         graphcam!("quantize", model, "--calibrate", data, "--out", out, "--headroom", headroom)
     };
     run(&random.network("pna"), "4")
-        .fails(2, &["float.gcam: layer 1 is a PNA", "GIN, GraphConv, GCN and SAGE"]);
-    run(&random.network("gesn"), "4").fails(2, &["layer 1 is a GESN"]);
+        .fails(2, &["float.gcam: from layer 1 on", "moments", "PNA", "GIN, GINE, GraphConv"]);
+    run(&random.network("gesn"), "4").fails(2, &["reservoir", "GESN"]);
     let mut gin = random.network("gin");
     run(&gin, "0.5").fails(2, &["from 1 to 256"]);
     run(&gin, "NaN").fails(2, &["from 1 to 256"]);

@@ -21,6 +21,7 @@
 pub mod analysis;
 #[doc(hidden)]
 pub mod cli;
+mod compile;
 pub mod data;
 pub mod device;
 mod error;
@@ -29,7 +30,7 @@ mod files;
 pub mod import;
 mod model;
 #[doc(hidden)]
-pub mod network;
+pub mod program;
 pub mod quantize;
 pub mod report;
 pub mod study;
@@ -37,5 +38,7 @@ pub mod train;
 mod wording;
 
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use export::{MatrixNorm, Provenance, TestSplit};
 pub use graphcam_runtime as runtime;
 pub use model::{ModelFile, Runner};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use graphcam::network::{Aggregator, Features, Layer, Linear, Network, Pooling, Readout};
+use graphcam_tests::network::{Aggregator, Features, Layer, Linear, Network, Pooling, Readout};
 use graphcam_tests::{graphcam, repository};
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ fn degree_model(folder: &Path, classes: [&str; 2]) -> PathBuf {
         classes.map(String::from).into(),
     );
     let path = folder.join("degree.gcam");
-    network.unwrap().export(None).unwrap().save(&path).unwrap();
+    network.export().save(&path).unwrap();
     path
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use graphcam::analysis::wl;
-use graphcam::network::{Aggregator, Features, Layer, Network, Pooling, Readout};
+use graphcam_tests::network::{Aggregator, Features, Layer, Network, Pooling, Readout};
 use graphcam_tests::random::{ARCHITECTURES, LABELS, Random, Sample};
 use graphcam_tests::{Outcome, graphcam};
 
@@ -17,7 +17,7 @@ fn graph(sample: &Sample) -> data::Graph {
 }
 
 fn outcome(network: &Network, sample: &Sample) -> Outcome {
-    Outcome::of(network.export(None).unwrap().runtime(), sample)
+    Outcome::of(network.export().runtime(), sample)
 }
 
 #[test]
@@ -57,8 +57,7 @@ fn sum_separates_the_neighbourhoods_on_which_mean_and_max_fail() {
             Pooling::Sum,
             &random.linear(16, 2),
             classes,
-        )
-        .unwrap();
+        );
         let [a, b] = stars.map(|leaves| outcome(&network, &star(leaves)).cam[0][0]);
         (a - b).abs() > 1e-5
     };

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use graphcam::device::{Chip, Device, Target, Verification, VerifyOptions};
-use graphcam::network::{Aggregator, Features, Layer, Network, Pooling, Readout};
 use graphcam::{ModelFile, data};
+use graphcam_tests::network::{Aggregator, Features, Layer, Network, Pooling, Readout};
 use graphcam_tests::random::{ARCHITECTURES, Random, Sample};
 use graphcam_tests::{graphcam, models_in, public, repository};
 use serde_json::{Value, json};
@@ -34,7 +34,6 @@ fn three_layers() -> Network {
     let features = Features { degrees: 4, ..Features::default() };
     let (classifier, classes) = (random.linear(8, 2), vec!["a".into(), "b".into()]);
     Network::new(features, layers.into(), Readout::Last, Pooling::Sum, &classifier, classes)
-        .unwrap()
 }
 
 #[test]
@@ -73,7 +72,7 @@ fn random_networks_of_every_architecture_give_the_hosts_bits() {
     let files = Files::new();
     let data = files.random_graphs(6);
     for (seed, architecture) in (0..).zip(ARCHITECTURES.iter().chain(&["mixed"]).cycle().take(21)) {
-        let model = Random::new(seed).network(architecture).export(None).unwrap();
+        let model = Random::new(seed).network(architecture).export();
         // Soft float is slow to emulate.
         let (chip, limit) = if seed < 14 { (Chip::CortexM4, 6) } else { (Chip::Riscv32, 1) };
         let found = verify_on(chip, &model, &data, limit);
@@ -94,13 +93,13 @@ fn a_gin_of_3_by_32_explains_all_of_mutag_on_the_micro_bit_in_12_kb() {
 #[test]
 fn one_changed_weight_is_refused_and_then_traced_to_its_layer() {
     let files = Files::new();
-    let model = files.model("host.gcam", &three_layers().export(None).unwrap());
+    let model = files.model("host.gcam", &three_layers().export());
     // Only a node of degree 3 reads the changed weight of layer 1, and only the star has one.
     let data = files.graphs(&[path(3), Sample::plain(4, &[[0, 1], [0, 2], [0, 3]])]);
     let verify = |change: &dyn Fn(&mut Network), flag: &str| {
         let mut network = three_layers();
         change(&mut network);
-        let other = files.model("device.gcam", &network.export(None).unwrap());
+        let other = files.model("device.gcam", &network.export());
         graphcam!("verify", model, data, "--emulate", "cortex-m4", "--device-model", other, flag)
     };
 

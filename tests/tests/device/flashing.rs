@@ -13,7 +13,7 @@ use crate::{Files, Qemu, tiny};
 fn the_planned_workspace_is_enough_and_a_word_less_is_not() {
     let ring = Sample::plain(9, &(0..9).map(|node| [node, (node + 1) % 9]).collect::<Vec<_>>());
     for (seed, architecture) in (0..).zip(ARCHITECTURES) {
-        let model = Random::new(seed).network(architecture).export(None).unwrap();
+        let model = Random::new(seed).network(architecture).export();
         let words = MemoryPlan::new(&model, 9, 9).unwrap().workspace_words as usize;
         let run = |words| {
             ring.with_view(|graph| model.runtime().explain(graph, &mut vec![0; words]).err())

@@ -35,7 +35,7 @@ graph 0: class reactive with probability 0.852
 #[test]
 fn lines_keep_their_order_and_their_bits() {
     let mut random = Random::new(5);
-    let model = random.network("pna").export(None).unwrap();
+    let model = random.network("pna").export();
     let samples: Vec<_> = (0..300).map(|_| random.graph()).collect();
     let (folder, data) = graphs(samples.iter().map(|sample| sample.json()));
     let path = folder.path().join("model.gcam");

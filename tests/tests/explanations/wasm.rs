@@ -13,7 +13,7 @@ fn every_architecture_gives_the_hosts_bits() {
     let (_folder, path) = graphs((0..40).map(|_| random.graph().json()));
     let data = data::load(path, &ReadOptions::default()).unwrap();
     for architecture in ARCHITECTURES.into_iter().chain(["mixed"; 3]) {
-        let model = random.network(architecture).export(None).unwrap();
+        let model = random.network(architecture).export();
         let mut device = Device::emulate(Target::Wasm, &model, None).unwrap();
         let found = device.verify(&model, &data, &VerifyOptions::default()).unwrap();
         assert_eq!((found.graphs, found.mismatches), (40, 0), "{architecture}: {found:?}");

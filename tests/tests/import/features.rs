@@ -42,9 +42,9 @@ fn labels_keep_their_gaps() {
         printed.contains("assumed    the features of training were one-hot label (5 values)"),
         "{printed}"
     );
-    let outline = ModelFile::open(scratch.model()).unwrap().outline();
-    assert_eq!(outline.features.labels, ["1", "2", "3", "4", "5"]);
-    assert_eq!(outline.classes, ["few", "many"]);
+    let program = ModelFile::open(scratch.model()).unwrap().program().unwrap();
+    assert_eq!(program.inputs.nodes.labels, ["1", "2", "3", "4", "5"]);
+    assert_eq!(program.output.names, ["few", "many"]);
 }
 
 #[test]

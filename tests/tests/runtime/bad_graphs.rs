@@ -1,8 +1,8 @@
 //! Graphs that a model cannot take are typed errors, and odd ones run.
 
 use graphcam::ModelFile;
-use graphcam::network::{Aggregator, Features, Layer, Linear, Network, Pooling, Readout};
 use graphcam_runtime::{Error, Graph, GraphBuf, Label, Model};
+use graphcam_tests::network::{Aggregator, Features, Layer, Linear, Network, Pooling, Readout};
 use graphcam_tests::random::{ARCHITECTURES, Random, Sample};
 use graphcam_tests::{Outcome, reference};
 
@@ -29,7 +29,7 @@ fn chain(weights: [f32; 2]) -> ModelFile {
         &classifier,
         vec!["a".into()],
     );
-    network.unwrap().export(None).unwrap()
+    network.export()
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn an_overflow_is_caught_before_a_relu_hides_it() {
 #[test]
 fn a_graph_without_nodes_gives_the_bias() {
     for architecture in ARCHITECTURES {
-        let file = Random::new(3).network(architecture).export(None).unwrap();
+        let file = Random::new(3).network(architecture).export();
         assert_eq!(
             Outcome::of(file.runtime(), &Sample::plain(0, &[])).logits,
             file.runtime().bias()
@@ -85,7 +85,7 @@ fn a_large_star_of_unlike_leaves_matches_the_reference_in_any_order() {
     let network = std::iter::repeat_with(|| random.network("gin"))
         .find(|network| !network.features.attributes.is_empty());
     let (network, places) = (network.unwrap(), random.permutation(5000));
-    let file = network.export(None).unwrap();
+    let file = network.export();
     let [found, moved] =
         [&star, &star.renumbered(&places)].map(|graph| Outcome::of(file.runtime(), graph).logits);
     assert_eq!(found, moved);

@@ -61,8 +61,8 @@ fn every_truncation_and_every_flipped_bit_is_refused() {
 
 #[test]
 fn what_a_newer_release_wrote_says_to_upgrade() {
-    let newer = error_of(&resealed(TINY, |bytes| bytes[4] = 2));
-    assert_eq!(newer, Error::NewerFormat { version: 2 });
+    let newer = error_of(&resealed(TINY, |bytes| bytes[4] = 3));
+    assert_eq!(newer, Error::NewerFormat { version: 3 });
     let required_section = error_of(&resealed(TINY, |bytes| bytes.extend([100, 1, 0])));
     let layers = Model::from_bytes(TINY).unwrap().section(tag::LAYERS).unwrap();
     let kind = layers.as_ptr() as usize - TINY.as_ptr() as usize;
@@ -136,7 +136,9 @@ fn a_resealed_change_gives_an_error_or_a_finite_result() {
             refused += 1;
             continue;
         };
-        assert!(!file.outline().to_string().is_empty());
+        assert!(
+            file.program().ok().is_none_or(|program| !program.outline().to_string().is_empty())
+        );
         random.graph().with_view(|view| {
             let model = file.runtime();
             match model

@@ -22,7 +22,7 @@ fn version_1_gives_its_bits_and_keeps_its_provenance() {
         assert!(file.runtime().class_names().eq(["high", "low", "mid"]));
         assert_eq!(test_graphs(&file, &data).unwrap().len(), 3);
         assert_eq!(WeightNorms::of(&file).unwrap().layers.len(), file.runtime().layers());
-        kinds.insert((file.outline().layers[0].architecture(), file.runtime().is_integer()));
+        kinds.insert((file.program().unwrap().layers[1].kind.clone(), file.runtime().is_integer()));
     }
     assert_eq!(
         kinds.len(),

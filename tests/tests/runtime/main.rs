@@ -3,5 +3,6 @@
 mod bad_graphs;
 mod bad_models;
 mod golden;
+mod programs;
 mod properties;
 mod tiny_model;

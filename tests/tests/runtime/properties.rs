@@ -1,7 +1,7 @@
 //! The design's promises, on seeded random graphs and networks of every architecture.
 
-use graphcam::network::Network;
 use graphcam_runtime::Model;
+use graphcam_tests::network::Network;
 use graphcam_tests::random::{ARCHITECTURES, Random, Sample};
 use graphcam_tests::{Outcome, reference};
 use rand::seq::SliceRandom;
@@ -11,7 +11,7 @@ fn for_each_case(check: impl Fn(&Network, Model<'_>, &Sample, &mut Random, &str)
         for seed in 0..40 {
             let mut random = Random::new(seed);
             let network = random.network(architecture);
-            let file = network.export(None).unwrap();
+            let file = network.export();
             let model = file.runtime();
             for graph in 0..3 {
                 let case = format!("{architecture}, seed {seed}, graph {graph}");
@@ -108,13 +108,20 @@ fn the_stated_workspace_is_exact_and_its_contents_do_not_matter() {
 fn a_file_reads_back_as_its_network() {
     for seed in 0..40 {
         let network = Random::new(seed).network("mixed");
-        assert_eq!(network.export(None).unwrap().network(), Some(network), "seed {seed}");
+        let file = network.export();
+        assert_eq!(
+            (file.runtime().format_version(), Network::of(&file)),
+            (1, network),
+            "seed {seed}"
+        );
+        let again = graphcam::ModelFile::from_program(&file.program().unwrap(), None).unwrap();
+        assert!(again.bytes() == file.bytes(), "seed {seed}");
     }
 }
 
 #[test]
 fn simd_gives_the_portable_bits_on_both_sides_of_32_nodes() {
-    let file = Random::new(0).network("gin").export(None).unwrap();
+    let file = Random::new(0).network("gin").export();
     for nodes in 30..35 {
         let strip = (2..nodes).flat_map(|node: u32| [[node - 1, node], [node - 2, node]]);
         let graph = Sample::plain(nodes as usize, &Vec::from_iter(strip));

@@ -1,7 +1,7 @@
 //! `runtime/testdata/tiny.gcam`, the model of the runtime's doc examples.
 
-use graphcam::network::{Aggregator, Features, Layer, Linear, Network, Pooling, Readout};
 use graphcam_runtime::{GraphBuf, Model, include_model};
+use graphcam_tests::network::{Aggregator, Features, Layer, Linear, Network, Pooling, Readout};
 
 fn tiny() -> Network {
     let features =
@@ -10,14 +10,14 @@ fn tiny() -> Network {
     let layer = Layer::gin(Aggregator::Sum, 0.5, vec![linear]).relu();
     let classifier = Linear::new(2, 2, &[0.5, -1.0, -0.5, 1.0], Some(&[0.25, -0.25]));
     let classes = ["inert", "reactive"].map(String::from).to_vec();
-    Network::new(features, vec![layer], Readout::Last, Pooling::Sum, &classifier, classes).unwrap()
+    Network::new(features, vec![layer], Readout::Last, Pooling::Sum, &classifier, classes)
 }
 
 pub const TINY: &[u8] = include_model!("../../../runtime/testdata/tiny.gcam");
 
 #[test]
 fn the_writer_gives_the_stored_bytes() {
-    assert_eq!(tiny().export(None).unwrap().bytes(), TINY);
+    assert_eq!(tiny().export().bytes(), TINY);
 }
 
 #[test]

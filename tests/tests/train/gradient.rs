@@ -38,7 +38,7 @@ fn a_seed_gives_one_file_alone_or_beside_other_fits() {
         threads.map(|thread| thread.join().unwrap())
     });
     assert!(alone == together);
-    let network = |bytes| graphcam::ModelFile::from_bytes(bytes).unwrap().network();
+    let network = |bytes| graphcam::ModelFile::from_bytes(bytes).unwrap().program();
     assert!(network(&alone[0]) != network(&alone[3]));
 }
 

@@ -1,10 +1,10 @@
 //! Values that other implementations of these layers got wrong, in the runtime. The trainer's unit
 //! tests hold the same values.
 
-use graphcam::network::{
+use graphcam_tests::Outcome;
+use graphcam_tests::network::{
     Aggregator, Features, Layer, Linear, Network, Pna, Pooling, Readout, Scaler, Statistic,
 };
-use graphcam_tests::Outcome;
 use graphcam_tests::random::Sample;
 
 fn identity(width: usize) -> Linear {
@@ -23,7 +23,7 @@ fn at_hub(layer: Layer, values: &[f32]) -> Vec<f32> {
     // The second attribute is never read. It keeps equal values from sharing a colour.
     star.attributes =
         [1000.0].iter().chain(values).zip(0_u8..).map(|(&x, id)| [x, id.into()]).collect();
-    let outcome = Outcome::of(network.unwrap().export(None).unwrap().runtime(), &star);
+    let outcome = Outcome::of(network.export().runtime(), &star);
     outcome.cam.iter().map(|channel| channel[0]).collect()
 }
 

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use graphcam::data::{Annotated, Dataset, Graph};
-use graphcam::network::{LayerKind, Network};
 use graphcam::train::{Settings, Split, Trainer};
 use graphcam_runtime::Direction;
+use graphcam_tests::network::{LayerKind, Network};
 use graphcam_tests::random::{LABELS, Random, Sample};
 use graphcam_tests::{Outcome, reference};
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ fn fit(samples: &[Sample], train: usize, mut settings: Value) -> Network {
     let settings: Settings = serde_json::from_value(settings).unwrap();
     let split = Split::new((0..train).collect(), Vec::new(), (train..samples.len()).collect());
     let outcome = Trainer::new(&data).fit(&settings, &split, |_| ControlFlow::Continue(()));
-    outcome.unwrap().fitted().unwrap().export().unwrap().network().unwrap()
+    Network::of(&outcome.unwrap().fitted().unwrap().export().unwrap())
 }
 
 /// At the optimum of ridge regression the residuals sum to 0, and their product with a class's
@@ -38,7 +38,7 @@ fn the_readout_is_the_ridge_optimum_and_the_runtime_follows_the_reference() {
         let settings = json!({"layers": layers, "hidden": 6, "readout": readout, "pooling": pooling, "ridge": 0.5});
         let network = fit(&samples, samples.len(), settings);
         assert!(matches!(network.layers[0].kind, LayerKind::Gesn { max_iterations: 50, .. }));
-        let model = network.export(None).unwrap();
+        let model = network.export();
         let (mut sums, mut products) = ([0.0; 3], [0.0; 3]);
         for (index, sample) in samples.iter().enumerate() {
             let found = Outcome::of(model.runtime(), sample).logits;

@@ -1,11 +1,10 @@
 //! Whether the nodes that CAM ranks first are the ones that the prediction depends on.
 
-use graphcam_runtime::{Direction, Graph as View};
 use serde::{Deserialize, Serialize};
 
 use super::mean;
 use crate::data::Graph;
-use crate::{Error, Result, Runner};
+use crate::{Result, Runner};
 
 /// How the probability `p` of a class falls when nodes are removed with their edges.
 ///
@@ -70,23 +69,7 @@ fn probability_within(
     class: usize,
     keep: &dyn Fn(usize) -> bool,
 ) -> Result<f64> {
-    let kept: Vec<_> = (0..graph.nodes()).filter(|&node| keep(node)).collect();
-    let mut places = vec![None; graph.nodes()];
-    (0..).zip(&kept).for_each(|(place, &node)| places[node] = Some(place));
-    let mut arcs = Vec::new();
-    for (to, &node) in (0..).zip(&kept) {
-        arcs.extend(
-            graph.neighbours(node).iter().filter_map(|&from| Some([places[from as usize]?, to])),
-        );
-    }
-    let width = graph.attributes.len() / graph.nodes().max(1);
-    let labels: Vec<_> = kept.iter().filter_map(|&node| graph.labels.get(node).copied()).collect();
-    let attributes = kept.iter().flat_map(|&node| &graph.attributes[node * width..][..width]);
-    let attributes: Vec<_> = attributes.copied().collect();
-
-    let mut storage = vec![0; kept.len() + arcs.len()];
-    let part = View::from_edges(kept.len(), &arcs, Direction::Directed, &mut storage)
-        .map_err(Error::new)?;
-    let prediction = runner.predict_part(part.with_labels(&labels).with_attributes(&attributes))?;
+    let part = graph.induced(keep);
+    let prediction = runner.predict_part(&part)?;
     Ok(prediction.probabilities().nth(class).unwrap_or_default().into())
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::network::MatrixNorm;
+use crate::MatrixNorm;
 use crate::{ModelFile, Result};
 
 /// Two norms of a matrix, or their sums over several.
@@ -98,12 +98,12 @@ impl WeightNorms {
     /// When the file's record is unreadable.
     pub fn of(model: &ModelFile) -> Result<Self> {
         let mut recorded = model.provenance()?.norms;
-        if recorded.is_empty() {
-            let layers = model.network().map(|network| network.layers).unwrap_or_default();
-            recorded.extend(layers.iter().map(|layer| {
-                let steps = layer.message.iter().chain(&layer.update).enumerate();
-                steps
-                    .map(|(index, step)| MatrixNorm::of(format!("stored.{index}"), &step.weight))
+        if recorded.is_empty() && !model.runtime().is_integer() {
+            let program = model.program()?;
+            recorded.extend(program.layer_spans().map(|span| {
+                let matrices = span.flat_map(|value| program.matrices(value)).enumerate();
+                matrices
+                    .map(|(index, matrix)| MatrixNorm::of(format!("stored.{index}"), matrix))
                     .collect()
             }));
         }

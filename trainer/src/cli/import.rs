@@ -150,11 +150,11 @@ pub(super) fn run(args: Args) -> Result<()> {
 }
 
 fn print_json(imported: &Imported) -> Result<()> {
-    let outline = imported.model.outline();
+    let program = imported.model.program()?;
     output::print_json(&serde_json::json!({
         "modules": imported.modules,
-        "layers": outline.layers.iter().map(|layer| layer.architecture()).collect::<Vec<_>>(),
-        "classes": outline.classes,
+        "layers": program.layer_kinds(),
+        "classes": program.output.names,
         "model_bytes": imported.model.bytes().len(),
         "check": imported.check,
         "assumptions": imported.assumptions,
@@ -164,7 +164,7 @@ fn print_json(imported: &Imported) -> Result<()> {
 
 fn print(imported: &Imported) -> Result<()> {
     output::print(format_args!("modules    {}", imported.modules.join(", ")))?;
-    output::print(imported.model.outline())?;
+    output::print(imported.model.program()?.outline())?;
     if let Some(refit) = &imported.refit {
         output::print(format_args!(
             "head       refitted: agreement with the original class {:.1}% on {} graphs, {:.1}% on a held-out fifth",

@@ -7,7 +7,7 @@ use graphcam_runtime::format::tag;
 use super::data::{self, ReadArgs};
 use super::output::{note, print, print_json};
 use crate::quantize::split::CalibrationSplit;
-use crate::quantize::{Both, Loss, Options, compare, float_network, quantize};
+use crate::quantize::{Both, Loss, Options, check, compare, quantize};
 use crate::wording::counted;
 use crate::{ModelFile, Result};
 
@@ -15,7 +15,8 @@ use crate::{ModelFile, Result};
 #[derive(clap::Args)]
 #[command(after_help = "\
 On the data of training, it calibrates on the training graphs and compares on the test graphs. On
-other data it does both on all graphs. GIN, GraphConv, GCN and SAGE are covered.
+other data it does both on all graphs. It covers GIN, GINE, GraphConv, GCN and SAGE with ReLUs,
+residuals and embedding tables, under any head.
 
 Example:
   graphcam quantize models/ba2grid-gin3.gcam --calibrate ba2grid --out integer.gcam")]
@@ -51,7 +52,7 @@ struct Report {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let float = ModelFile::open(&args.model)?;
-    float_network(&float).map_err(|error| error.at(args.model.display()))?;
+    check(&float).map_err(|error| error.at(args.model.display()))?;
     args.read.check_output(&args.out, args.compare.iter().chain([&args.model, &args.calibrate]))?;
     let data = args.read.load(&args.calibrate)?;
     let other = args.compare.map(|source| args.read.load(&source)).transpose()?;

@@ -181,6 +181,23 @@ impl Graph {
             .with_attributes(&self.attributes)
     }
 
+    /// As [`view`](Self::view); or for a model that
+    /// [keeps parallel arcs](graphcam_runtime::Model::keeps_parallel_arcs), with those and with all
+    /// that the edges carry.
+    pub fn view_for(&self, keeps_parallel_arcs: bool) -> graphcam_runtime::Graph<'_> {
+        if !keeps_parallel_arcs {
+            return self.view();
+        }
+        let arcs = self.all_arcs();
+        graphcam_runtime::Graph::with_parallel_arcs(arcs.offsets, arcs.senders)
+            .expect("the readers make sound lists")
+            .with_labels(&self.labels)
+            .with_attributes(&self.attributes)
+            .with_arc_labels(arcs.labels)
+            .with_arc_attributes(arcs.attributes)
+            .with_arc_weights(arcs.weights)
+    }
+
     /// The arcs with their data, and with parallel ones kept apart.
     pub(crate) fn all_arcs(&self) -> ArcsRef<'_> {
         self.unmerged.as_deref().map_or_else(|| self.merged_arcs(), Arcs::borrowed)

@@ -5,7 +5,7 @@ use std::fmt;
 use graphcam_runtime::{MAX_NODES, Model};
 use serde::Serialize;
 
-use crate::network::{Layer, LayerKind, Network, Outline};
+use crate::export::multiply_adds;
 use crate::wording::counted;
 use crate::{Error, ModelFile, Result};
 
@@ -41,7 +41,7 @@ pub struct MemoryPlan {
     pub workspace_words: u64,
     /// The same in bytes.
     pub workspace_bytes: u64,
-    /// The graph itself: enough for a `GraphBuf` on a 32-bit chip, or for the device protocol.
+    /// The graph itself: enough for a `GraphBuf` or an `EdgeList` on a 32-bit chip, or for the device protocol.
     pub graph_bytes: u64,
     /// An allowance for the stack; `graphcam verify` measures it.
     pub stack_bytes: u64,
@@ -64,7 +64,7 @@ impl MemoryPlan {
                 "a graph has at most {MAX_NODES} nodes and {MAX_EDGES} edges; plan for fewer"
             )));
         }
-        let multiply_adds = multiply_adds(&model.outline(), nodes, 2 * edges);
+        let multiply_adds = multiply_adds(&model.runtime(), nodes, 2 * edges);
         Ok(Self { multiply_adds, ..Self::memory(&model.runtime(), nodes, edges) })
     }
 
@@ -131,7 +131,15 @@ impl MemoryPlan {
     fn memory(model: &Model<'_>, nodes: u64, edges: u64) -> Self {
         let workspace_words = model.workspace_words(nodes as usize, 2 * edges as usize) as u64;
         // Counts and the first offset; an offset, a label and attributes for each node; the arcs.
-        let graph_bytes = 4 * (5 + nodes * (2 + model.attributes() as u64) + 2 * edges);
+        let mut graph_words = 5 + nodes * (2 + model.attributes() as u64) + 2 * edges;
+        if model.keeps_parallel_arcs() {
+            // Three more counts, and what each arc carries.
+            let per_arc = model.edge_attributes()
+                + usize::from(model.edge_labels() > 0)
+                + usize::from(model.reads_edge_weights());
+            graph_words += 3 + 2 * edges * per_arc as u64;
+        }
+        let graph_bytes = 4 * graph_words;
         Self {
             max_nodes: nodes,
             max_edges: edges,
@@ -149,28 +157,6 @@ impl MemoryPlan {
         let (nodes, edges) = (self.max_nodes as usize, self.max_edges as usize);
         format!("{} and {}", counted(nodes, "node"), counted(edges, "edge"))
     }
-}
-
-fn multiply_adds(network: &Network<Outline>, nodes: u64, arcs: u64) -> u64 {
-    let cost = |steps: &[Outline]| -> u128 {
-        steps.iter().map(|step| (step.inputs * step.outputs) as u128).sum()
-    };
-    let layer = |layer: &Layer<Outline>| {
-        let (per_node, per_arc) = match layer.kind {
-            // The first Linear of a message is split into a step for each end.
-            LayerKind::Pna(_) => layer.message.split_at(2),
-            _ => (&layer.message[..], &[][..]),
-        };
-        let updates = match layer.kind {
-            LayerKind::Gesn { max_iterations, .. } => max_iterations.saturating_sub(1).into(),
-            _ => 1,
-        };
-        let per_node = cost(per_node) + updates * cost(&layer.update) + cost(layer.head.as_slice());
-        per_node * u128::from(nodes) + cost(per_arc) * u128::from(arcs)
-    };
-    let layers: u128 = network.layers.iter().map(layer).sum();
-    let total = layers + cost(network.input_head.as_slice()) * u128::from(nodes);
-    total.try_into().unwrap_or(u64::MAX)
 }
 
 impl fmt::Display for MemoryPlan {

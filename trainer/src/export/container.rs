@@ -3,6 +3,7 @@
 use graphcam_runtime::format::{CHECKSUM, Header, Section, records, tag};
 use graphcam_runtime::{ARITHMETIC_VERSION, Model};
 
+use crate::compile::encode;
 use crate::{Error, Result};
 
 /// Sections that are read in place start at a multiple of this, which suits AVX2.
@@ -33,17 +34,14 @@ impl AlignedBytes {
     }
 }
 
-pub(super) fn encode(record: &impl serde::Serialize) -> Vec<u8> {
-    postcard::to_stdvec(record).expect("records have known lengths")
-}
-
 /// A whole file of these sections.
-pub(super) fn assemble(sections: &[Section<'_>]) -> Result<Vec<u8>> {
+pub(super) fn assemble(version: u16, sections: &[Section<'_>]) -> Result<Vec<u8>> {
     let mut file = vec![0; Header::BYTES];
     for section in sections {
         let encoded = encode(section);
         let start = file.len() + encoded.len() - section.bytes.len();
-        if matches!(section.tag, tag::WEIGHTS | tag::SELF_TEST) && !start.is_multiple_of(ALIGNMENT)
+        if matches!(section.tag, tag::WEIGHTS | tag::SELF_TEST | tag::PLAN)
+            && !start.is_multiple_of(ALIGNMENT)
         {
             // A padding section takes two bytes of its own.
             let zeros = vec![0; (start + 2).next_multiple_of(ALIGNMENT) - (start + 2)];
@@ -51,14 +49,10 @@ pub(super) fn assemble(sections: &[Section<'_>]) -> Result<Vec<u8>> {
         }
         file.extend(encoded);
     }
-    let sizes = graphcam_runtime::header_sizes(1, &AlignedBytes::new(&file).get()[Header::BYTES..])
-        .map_err(|_| {
-            Error::new(
-                "the network's shapes do not fit together, or a row has over 65,535 channels",
-            )
-        })?;
+    let sizes =
+        graphcam_runtime::header_sizes(version, &AlignedBytes::new(&file).get()[Header::BYTES..]).map_err(|_| Error::new("the runtime cannot hold the model: a row has over 65,535 channels, or over 128 values are needed at one time"))?;
     let length = u32::try_from(file.len() + 4).map_err(|_| Error::new("the model is over 4 GB"))?;
-    let header = Header { format: 1, arithmetic: ARITHMETIC_VERSION, length, sizes };
+    let header = Header { format: version, arithmetic: ARITHMETIC_VERSION, length, sizes };
     file.splice(..Header::BYTES, header.bytes());
     file.extend(CHECKSUM.checksum(&file).to_le_bytes());
     Ok(file)
@@ -69,5 +63,8 @@ pub(crate) fn with_section(model: &Model<'_>, tag: u32, bytes: Option<&[u8]>) ->
     let file = model.bytes();
     let kept = records::<Section<'_>>(&file[Header::BYTES..file.len() - 4])
         .filter(|section| section.tag != tag && section.tag != tag::PADDING);
-    assemble(&kept.chain(bytes.map(|bytes| Section { tag, bytes })).collect::<Vec<_>>())
+    assemble(
+        model.format_version(),
+        &kept.chain(bytes.map(|bytes| Section { tag, bytes })).collect::<Vec<_>>(),
+    )
 }

@@ -1,8 +1,15 @@
-//! Between a [`Network`](crate::network::Network) and the bytes of a model file.
+//! Between a [`Program`](crate::program::Program) and the bytes of a model file.
 
 mod container;
+mod cost;
+mod provenance;
 mod read;
+mod read_v1;
+mod stored_program;
 mod write;
 
 pub(crate) use container::{AlignedBytes, with_section};
-pub(crate) use read::{read_float, read_outline};
+pub(crate) use cost::{cargo_features, multiply_adds};
+pub use provenance::{MatrixNorm, Provenance, TestSplit};
+pub(crate) use read::program_of;
+pub(crate) use write::write;

@@ -1,104 +1,54 @@
-//! From a network to its file.
+//! From a lowered program to its file, in the oldest format version that can hold it.
 
-use graphcam_runtime::Label;
+use graphcam_runtime::Task;
 use graphcam_runtime::format::{
-    DenseRecord, EncodingRecord, LayerRecord, Layout, NumberType, ReadoutRecord, Section, Tensor,
-    padded, paired_index, tag,
+    EncodingRecord, Link, PlanRecord, Pooling, ReadoutRecord, Section, plan, tag,
 };
 
-use super::container::{assemble, encode};
-use crate::network::{IntegerLinear, Linear, Network, Provenance};
-use crate::{Error, ModelFile, Result};
+use super::container::assemble;
+use super::provenance::Provenance;
+use super::stored_program::store_program;
+use crate::compile::{
+    self, DenseNumbers, Flow, Fused, WeightsSection, Work, count, encode, storable,
+};
+use crate::program::{Domain, Program};
+use crate::{Error, Result};
 
-/// A dense step that can be stored.
-pub trait Step {
-    /// Appends the step's numbers.
-    fn store(&self, weights: &mut Weights) -> Result<DenseRecord>;
+/// What version 1 can hold: a chain of fused layers, any of which a linear head may read.
+struct Chain<'f> {
+    /// The input, and then each layer.
+    links: Vec<(Option<&'f Fused>, Option<&'f DenseNumbers>)>,
+    pooling: Option<Pooling>,
 }
 
-/// The weights section, as it grows.
-#[derive(Default)]
-pub struct Weights(Vec<u8>);
-
-impl Weights {
-    /// Starts a tensor at the end.
-    fn tensor(&self, number: NumberType, layout: Layout) -> Tensor {
-        Tensor { number, layout, offset: self.0.len() as u32 }
-    }
-
-    /// Appends `values`, and zeros up to `length`.
-    fn row<T: bytemuck::Pod>(&mut self, values: &[T], length: usize) {
-        let end = self.0.len() + length * size_of::<T>();
-        self.0.extend(bytemuck::cast_slice(values));
-        self.0.resize(end, 0);
-    }
-
-    fn float_row(&mut self, values: &[f32], length: usize) -> Result<()> {
-        let values = values.iter().copied().map(storable).collect::<Result<Vec<_>>>()?;
-        self.row(&values, length);
-        Ok(())
-    }
-
-    fn float_vector(&mut self, values: &[f32]) -> Result<Tensor> {
-        let tensor = self.tensor(NumberType::F32, Layout::Vector);
-        self.float_row(values, values.len())?;
-        Ok(tensor)
-    }
-
-    fn steps<'s, S: Step + 's>(
-        &mut self,
-        steps: impl IntoIterator<Item = &'s S>,
-    ) -> Result<Vec<u8>> {
-        let records = steps.into_iter().map(|step| Ok(encode(&step.store(self)?)));
-        Ok(records.collect::<Result<Vec<_>>>()?.concat())
-    }
-}
-
-/// The format has no −0. Subnormal weights, which weight decay leaves behind, go too: they change
-/// no result that matters, and many processors multiply them a hundred times more slowly.
-fn storable(value: f32) -> Result<f32> {
-    if !value.is_finite() {
-        return Err(Error::new(
-            "a weight is infinite or NaN; train again with a lower learning rate",
-        ));
-    }
-    Ok(if value.is_normal() { value } else { 0.0 })
-}
-
-fn count(count: usize, what: &str) -> Result<u16> {
-    u16::try_from(count)
-        .map_err(|_| Error::new(format!("a model holds at most 65,535 {what}, not {count}")))
-}
-
-impl Step for Linear {
-    fn store(&self, weights: &mut Weights) -> Result<DenseRecord> {
-        let tensor = weights.tensor(NumberType::F32, Layout::Affine);
-        weights.float_row(self.bias.as_slice(), padded(self.outputs()))?;
-        for column in self.weight.column_iter() {
-            weights.float_row(column.as_slice(), padded(self.outputs()))?;
-        }
-        let (inputs, outputs) =
-            (count(self.inputs(), "inputs")?, count(self.outputs(), "outputs")?);
-        Ok(DenseRecord { inputs, outputs, activation: self.activation, tensor })
-    }
-}
-
-impl Step for IntegerLinear {
-    fn store(&self, weights: &mut Weights) -> Result<DenseRecord> {
-        let tensor = weights.tensor(NumberType::I8, Layout::PairedAffine);
-        let (outputs, inputs) = self.weight.shape();
-        weights.float_row(&[self.unit], 1)?;
-        weights.row(&self.bias, padded(outputs));
-        weights.row(&self.rescale, padded(outputs));
-        let mut paired = vec![0; inputs.next_multiple_of(2) * padded(outputs)];
-        for (input, column) in self.weight.column_iter().enumerate() {
-            for (output, &weight) in column.iter().enumerate() {
-                paired[paired_index(input, output, outputs)] = weight;
+impl<'f> Chain<'f> {
+    fn of(program: &Program, flow: &'f Flow) -> Option<Self> {
+        let plain = !program.inputs.parallel_arcs
+            && (program.output.task, program.output.link) == (Task::Classify, Link::Softmax);
+        let (mut chain, mut last) = (Self { links: Vec::new(), pooling: None }, None);
+        let mut items = flow.items.iter().enumerate().peekable();
+        while let Some((id, item)) = items.next() {
+            let layer = match &item.work {
+                Work::Features if last.is_none() => None,
+                Work::Fused(layer) if last == Some(item.inputs[0]) => Some(layer),
+                _ => return None,
+            };
+            items.next_if(|(_, next)| {
+                matches!(next.work, Work::Observe { .. }) && next.inputs == [id]
+            })?;
+            let mut head = None;
+            if let Some((_, next)) = items.peek()
+                && let Work::Share { head: numbers, pooling } = &next.work
+                && next.inputs == [id]
+                && *chain.pooling.get_or_insert(*pooling) == *pooling
+            {
+                head = Some(numbers);
+                items.next();
             }
+            chain.links.push((layer, head));
+            last = Some(id);
         }
-        weights.row(&paired, paired.len());
-        let (inputs, outputs) = (count(inputs, "inputs")?, count(outputs, "outputs")?);
-        Ok(DenseRecord { inputs, outputs, activation: self.activation, tensor })
+        (plain && last.is_some()).then_some(chain)
     }
 }
 
@@ -106,62 +56,98 @@ fn names(names: &[String]) -> Vec<u8> {
     names.iter().flat_map(encode).collect()
 }
 
-fn label_codes(labels: &[String]) -> Result<Vec<Label>> {
-    let mut seen = std::collections::HashMap::new();
-    let codes = labels.iter().map(|name| match seen.insert(Label::named(name), name) {
-        None => Ok(Label::named(name)),
-        Some(other) => Err(Error::new(format!(
-            "the node labels {other:?} and {name:?} have the same 32-bit code; rename one of them"
-        ))),
+/// `flow` is `program`, lowered and perhaps quantised.
+pub(crate) fn write(
+    program: &Program,
+    flow: &Flow,
+    provenance: Option<&Provenance>,
+) -> Result<Vec<u8>> {
+    // Dense steps come first, so that a float model's rows keep the section's alignment.
+    let (weights, outputs) = (&mut WeightsSection::default(), program.output.names.len());
+    let (mut input_head, mut layers, mut pooling, mut plan) =
+        (Vec::new(), Vec::new(), Pooling::Sum, None);
+    if let Some(chain) = Chain::of(program, flow) {
+        for (layer, head) in chain.links {
+            match layer {
+                None => input_head = weights.chain(head)?,
+                Some(layer) => layers.extend(layer.record(head, weights)?),
+            }
+        }
+        pooling = chain.pooling.unwrap_or(pooling);
+    } else {
+        layers = std::mem::take(&mut plan.insert(compile::plan(flow, outputs, weights)?).layers);
+    }
+    let readout = encode(&ReadoutRecord {
+        pooling,
+        classes: count(outputs, "classes")?,
+        names: &names(&program.output.names),
+        bias: weights.float_vector(flow.bias.as_deref().unwrap_or(&vec![0.0; outputs]))?,
+        input_head: &input_head,
     });
-    codes.collect()
+    let features = &flow.features;
+    let codes = weights.codes(&features.labels, "node labels")?;
+    let encoding = encode(&EncodingRecord {
+        integer_steps: flow.integer_steps,
+        attributes: count(features.attributes.len(), "attributes")?,
+        scaling: weights.float_vector(features.attributes.as_flattened())?,
+        labels: count(features.labels.len(), "node labels")?,
+        codes,
+        names: &names(&features.labels),
+        degrees: count(features.degrees, "degrees")?,
+        constants: count(features.constants, "constant features")?,
+        constant: storable(features.constant)?,
+    });
+    let mut sections =
+        vec![(tag::ENCODING, encoding), (tag::LAYERS, layers), (tag::READOUT, readout)];
+    if let Some(plan) = &plan {
+        let record = plan_record(program, flow, plan.record, weights)?;
+        let parts = [
+            bytemuck::bytes_of(&record),
+            bytemuck::cast_slice(&plan.stages),
+            bytemuck::cast_slice(&plan.steps),
+        ];
+        sections.push((tag::PLAN, parts.concat()));
+        sections.push((tag::EDGE_LABELS, names(&program.inputs.edges.labels)));
+        sections
+            .push((tag::PROGRAM, store_program(program, flow.integer_steps.is_some(), weights)?));
+    }
+    sections.extend(
+        provenance
+            .map(serde_json::to_vec)
+            .transpose()
+            .map_err(Error::new)?
+            .map(|json| (tag::PROVENANCE, json)),
+    );
+    sections.insert(0, (tag::WEIGHTS, std::mem::take(&mut weights.bytes)));
+    let sections: Vec<_> =
+        sections.iter().map(|(tag, bytes)| Section { tag: *tag, bytes }).collect();
+    assemble(if plan.is_some() { 2 } else { 1 }, &sections)
 }
 
-impl<S: Step> Network<S> {
-    /// The model file of this network.
-    pub fn export(&self, provenance: Option<&Provenance>) -> Result<ModelFile> {
-        // Dense steps come first, so that a float model's rows keep the section's alignment.
-        let mut weights = Weights::default();
-        let input_head = weights.steps(&self.input_head)?;
-        let mut layers = Vec::new();
-        for layer in &self.layers {
-            layers.extend(encode(&LayerRecord {
-                kind: layer.kind.clone(),
-                fixed_point: layer.fixed_point,
-                message: &weights.steps(&layer.message)?,
-                update: &weights.steps(&layer.update)?,
-                head: &weights.steps(&layer.head)?,
-            }));
-        }
-        let readout = encode(&ReadoutRecord {
-            pooling: self.pooling,
-            classes: count(self.classes.len(), "classes")?,
-            names: &names(&self.classes),
-            bias: weights.float_vector(&self.bias)?,
-            input_head: &input_head,
-        });
-        let features = &self.features;
-        let codes = weights.tensor(NumberType::I32, Layout::Vector);
-        weights.row(&label_codes(&features.labels)?, features.labels.len());
-        let encoding = encode(&EncodingRecord {
-            integer_steps: self.integer_steps,
-            attributes: count(features.attributes.len(), "attributes")?,
-            scaling: weights.float_vector(features.attributes.as_flattened())?,
-            labels: count(features.labels.len(), "node labels")?,
-            codes,
-            names: &names(&features.labels),
-            degrees: count(features.degrees, "degrees")?,
-            constants: count(features.constants, "constant features")?,
-            constant: storable(features.constant)?,
-        });
-        let mut sections = vec![
-            Section { tag: tag::WEIGHTS, bytes: &weights.0 },
-            Section { tag: tag::ENCODING, bytes: &encoding },
-            Section { tag: tag::LAYERS, bytes: &layers },
-            Section { tag: tag::READOUT, bytes: &readout },
-        ];
-        let provenance = provenance.map(serde_json::to_vec).transpose().map_err(Error::new)?;
-        sections.extend(provenance.as_deref().map(|bytes| Section { tag: tag::PROVENANCE, bytes }));
-        ModelFile::from_bytes(&assemble(&sections)?)
-    }
+/// `sizes` with what the model reads and gives.
+fn plan_record(
+    program: &Program,
+    flow: &Flow,
+    sizes: PlanRecord,
+    weights: &mut WeightsSection,
+) -> Result<PlanRecord> {
+    let edges = &program.inputs.edges;
+    let flags = [
+        (plan::NODE_LEVEL, program[program.output.value].domain == Domain::Node),
+        (plan::EXACT, flow.bias.is_some()),
+        (plan::PARALLEL_ARCS, program.inputs.parallel_arcs),
+        (plan::EDGE_WEIGHTS, edges.weights),
+    ];
+    Ok(PlanRecord {
+        task: program.output.task,
+        link: program.output.link,
+        flags: flags
+            .into_iter()
+            .filter(|flag| flag.1)
+            .fold(sizes.flags, |flags, flag| flags | flag.0),
+        edge_attributes: count(edges.attributes, "edge attributes")?,
+        edge_labels: count(edges.labels.len(), "edge labels")?,
+        edge_codes: weights.codes(&edges.labels, "edge labels")?.offset / 4,
+        ..sizes
+    })
 }

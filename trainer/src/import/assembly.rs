@@ -1,15 +1,17 @@
 //! The modules under one choice of settings: a model with its original head.
 
+use graphcam_runtime::format::Pooling;
 use nalgebra::DVector;
 
 use super::modules::Modules;
 use super::settings::Settings;
 use crate::data::Dataset;
-use crate::network::{Activation, Features, Layer, Linear, Network, Pooling, Readout};
-use crate::{Result, Runner};
+use crate::program::{Activation, Builder, Features, Linear, Output, Program, Readout, Reducer};
+use crate::{ModelFile, Result, Runner};
 
 pub(super) struct Assembly {
-    layers: Vec<Layer>,
+    layers: Builder,
+    depth: usize,
     readout: Readout,
     pooling: Pooling,
     /// At least one step.
@@ -19,7 +21,13 @@ pub(super) struct Assembly {
 impl Assembly {
     pub fn new(modules: &Modules, settings: &Settings) -> Result<Self> {
         let (readout, head) = modules.head.steps(settings, &modules.widths())?;
-        Ok(Self { layers: modules.layers(settings)?, readout, pooling: settings.pooling, head })
+        Ok(Self {
+            layers: modules.layers(settings)?,
+            depth: modules.widths().len() - 1,
+            readout,
+            pooling: settings.pooling,
+            head,
+        })
     }
 
     /// The number of the head's logits.
@@ -37,35 +45,34 @@ impl Assembly {
 
     /// The layers under `classifier`. A single logit `z` for two classes becomes `[0, z]`, whose
     /// softmax is the sigmoid of `z`.
-    pub fn network(
+    pub fn program(
         &self,
         features: Features,
         classifier: &Linear,
         classes: Vec<String>,
-    ) -> Result<Network> {
+    ) -> Result<Program> {
         let mut classifier = classifier.clone();
         if (classifier.outputs(), classes.len()) == (1, 2) {
             classifier.weight = classifier.weight.insert_row(0, 0.0);
             classifier.bias = classifier.bias.insert_row(0, 0.0);
         }
-        Network::new(
-            features,
-            self.layers.clone(),
-            self.readout,
-            self.pooling,
-            &classifier,
-            classes,
-        )
+        let mut program = self.layers.clone();
+        program.inputs.nodes = features;
+        let reducer = match self.pooling {
+            Pooling::Sum => Reducer::Sum,
+            Pooling::Mean => Reducer::Mean,
+        };
+        let pooled = program.pooled(self.readout, reducer);
+        let affine = program.affine(&classifier);
+        let logits = program.dense(pooled, affine);
+        program.finish(Output::classes(logits, classes))
     }
 
-    /// The layers under the head's first Linear, which is all of the head that the runtime can run.
-    pub fn trunk(&self, features: Features) -> Result<Network> {
+    /// The layers under the head's first Linear alone, without its activation.
+    pub fn trunk(&self, features: Features) -> Result<ModelFile> {
         let first = self.first_of_head();
-        self.network(
-            features,
-            first,
-            (0..first.outputs()).map(|output| output.to_string()).collect(),
-        )
+        let names = (0..first.outputs()).map(|output| output.to_string()).collect();
+        ModelFile::from_program(&self.program(features, first, names)?, None)
     }
 
     /// The original model's logits, from those of the [`trunk`](Self::trunk); and a bound on the
@@ -73,8 +80,9 @@ impl Assembly {
     pub fn finish(&self, trunk: &[f32], mut scale: f64) -> (DVector<f64>, f64) {
         let mut values = DVector::from_column_slice(trunk).cast::<f64>();
         for (before, step) in self.head.iter().zip(&self.head[1..]) {
-            if before.activation == Activation::Relu {
-                values.apply(|value| *value = value.max(0.0));
+            match before.activation {
+                Activation::Identity => {}
+                Activation::Relu => values.apply(|value| *value = value.max(0.0)),
             }
             let weight = step.weight.clone().cast::<f64>();
             scale = scale * weight.amax() + (weight.abs() * values.abs()).amax();
@@ -91,7 +99,7 @@ impl Assembly {
         index: usize,
     ) -> Result<(Vec<f64>, DVector<f64>)> {
         let first = match self.readout {
-            Readout::Last => self.layers.len(),
+            Readout::Last => self.depth,
             Readout::Concat { input } => usize::from(!input),
         };
         let (pooled, result) = runner.pooled(data, index, self.pooling, |layer| layer >= first)?;

@@ -87,7 +87,7 @@ impl Check {
 
     /// The first graph that differs, or else the one that comes nearest to it.
     pub fn compare(&self, assembly: &Assembly) -> Result<Comparison> {
-        let trunk = assembly.trunk(encoding::raw(self.data.attributes))?.export(None)?;
+        let trunk = assembly.trunk(encoding::raw(self.data.attributes))?;
         let (bias, mut runner) = (trunk.runtime().bias(), trunk.runner());
         let mut worst = Comparison { graph: 0, error: -1.0, ours: vec![], theirs: vec![] };
         for (graph, theirs) in self.logits.iter().enumerate() {
@@ -148,7 +148,7 @@ impl Check {
              --one-hot-degree or --constant; or leave out --like, and give graphcam the finished \
              features as node attributes",
             like.origin(),
-            model.outline().features
+            model.program()?.inputs.nodes
         ))
         .at(self.data.place(number)))
     }

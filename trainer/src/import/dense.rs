@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector};
 use super::order::{self, Module};
 use super::settings::Settings;
 use super::tensors::{Tensors, misshapen};
-use crate::network::{Activation, BatchNorm, Linear};
+use crate::program::{Activation, BatchNorm, Linear};
 use crate::{Error, Result};
 
 /// Takes `module.weight`, and `module.bias` if it is there.

@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::data::Dataset;
-use crate::network::Features;
+use crate::program::Features;
 use crate::{Error, Result};
 
 /// `width` numbers on each node, taken as they are.

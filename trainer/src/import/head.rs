@@ -3,7 +3,7 @@
 use super::dense::{Mlp, Parts, identity};
 use super::order::{Module, family, listed, names, numbers};
 use super::settings::{Options, Settings};
-use crate::network::{Linear, Readout};
+use crate::program::{Linear, Readout};
 use crate::{Error, Result};
 
 pub(super) enum Head {

@@ -36,8 +36,8 @@ pub use settings::Options;
 use settings::Settings;
 use tensors::Tensors;
 
+use crate::Provenance;
 use crate::data::Dataset;
-use crate::network::Provenance;
 use crate::{Error, ModelFile, Result};
 
 /// The files and data of one import.
@@ -153,7 +153,7 @@ impl<'d> Import<'d> {
             .map(|check| compare(check, &modules, &settings, &assembly))
             .transpose()?;
         if let (Some(check), Some(checked), Some(like)) = (&check, &mut checked, like) {
-            let trunk = assembly.trunk(features.clone())?.export(None)?;
+            let trunk = assembly.trunk(features.clone())?;
             checked.features = check.compare_features(&trunk, like)?;
         }
 
@@ -179,10 +179,8 @@ impl<'d> Import<'d> {
             norms: modules.matrix_norms(&tensors),
             ..Provenance::default()
         };
-        let model = assembly
-            .network(features, classifier, classes)?
-            .export(Some(&provenance))
-            .map_err(here)?;
+        let program = assembly.program(features, classifier, classes)?;
+        let model = ModelFile::from_program(&program, Some(&provenance)).map_err(here)?;
         let refit = refit.map(|(_, refit)| refit);
         Ok(Imported { model, modules: modules.order(), assumptions, check: checked, refit })
     }

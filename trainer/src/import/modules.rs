@@ -3,14 +3,15 @@
 use nalgebra::DMatrix;
 
 use super::dense::{Parts, Steps};
+use super::encoding;
 use super::head::Head;
 use super::layers::{self, Class, Convolution};
 use super::order::{self, Module, family, names, numbers};
 use super::settings::{Options, Relus, Settings, spelt};
 use super::tensors::Tensors;
 use super::unsupported;
-use crate::network::{BatchNorm, Layer, MatrixNorm};
-use crate::{Error, Result};
+use crate::program::{BatchNorm, Builder};
+use crate::{Error, MatrixNorm, Result};
 
 pub(super) struct Modules {
     /// In order; at least one.
@@ -105,16 +106,23 @@ impl Modules {
         Settings { aggregator: settings.aggregator.filter(|_| !exempt), ..settings.clone() }
     }
 
-    pub fn layers(&self, settings: &Settings) -> Result<Vec<Layer>> {
-        let each = self.convolutions.iter().zip(&self.norms).enumerate();
-        let layers = each.map(|(index, (convolution, norm))| {
-            let layer = convolution.weights.layer(&self.settings_of(convolution, settings))?;
+    /// The layers, on raw features.
+    pub fn layers(&self, settings: &Settings) -> Result<Builder> {
+        let mut program = Builder::new(encoding::raw(self.convolutions[0].inputs).into());
+        let mut h = program.features();
+        program.layer("input", h);
+        for (index, (convolution, norm)) in self.convolutions.iter().zip(&self.norms).enumerate() {
+            let (gathered, update) = convolution.weights.gather(
+                &mut program,
+                h,
+                &self.settings_of(convolution, settings),
+            )?;
             let relu = match settings.relus {
                 Relus::All => true,
                 Relus::NotLast => index + 1 < self.convolutions.len(),
                 Relus::None => false,
             };
-            let mut steps = Steps(layer.update);
+            let mut steps = Steps(update);
             if relu && settings.norm_after_relu {
                 steps.relu();
             }
@@ -124,9 +132,10 @@ impl Modules {
             if relu && !settings.norm_after_relu {
                 steps.relu();
             }
-            Ok(Layer { update: steps.0, ..layer })
-        });
-        layers.collect()
+            h = program.chain(gathered, &steps.0);
+            program.layer(convolution.weights.class().architecture(), h);
+        }
+        Ok(program)
     }
 
     /// The modules' names as they run.

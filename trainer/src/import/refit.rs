@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::assembly::Assembly;
 use crate::data::Dataset;
-use crate::network::{Activation, Features, Linear};
+use crate::program::{Activation, Features, Linear};
 use crate::{Error, Result};
 
 /// The penalty on the squared weights of standardised channels.
@@ -51,7 +51,7 @@ pub(super) fn refit(
         );
         return Err(Error::new(message).at(data.origin()));
     }
-    let trunk = assembly.trunk(features)?.export(None)?;
+    let trunk = assembly.trunk(features)?;
     let examples = trunk.map_graphs(&graphs, |runner, graph| {
         let (pooled, logits) = assembly.pooled(runner, data, graph)?;
         Ok((pooled, if logits.len() == 1 { logits.insert_row(0, 0.0) } else { logits }))

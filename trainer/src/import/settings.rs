@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::network::{Aggregator, Pooling, Scaler, Statistic};
+use graphcam_runtime::format::Pooling;
+
+use crate::program::{Reducer, Scaler, Statistic};
 use crate::{Error, Result};
 
 /// What the `forward` of a PyTorch Geometric model does. Names are spelt as they are there, and the
@@ -64,15 +66,14 @@ pub(super) struct Settings {
     pub relus: Relus,
     pub norm_after_relu: bool,
     pub norm_epsilon: f64,
-    pub aggregator: Option<Aggregator>,
+    pub aggregator: Option<Reducer>,
     pub statistics: Vec<Statistic>,
     pub scalers: Vec<Scaler>,
 }
 
 const NORM_EPSILON: f64 = 1e-5;
 pub(super) const POOLINGS: [Pooling; 2] = [Pooling::Sum, Pooling::Mean];
-pub(super) const AGGREGATORS: [Aggregator; 3] =
-    [Aggregator::Sum, Aggregator::Mean, Aggregator::Max];
+pub(super) const AGGREGATORS: [Reducer; 3] = [Reducer::Sum, Reducer::Mean, Reducer::Max];
 pub(super) const SCALERS: [Scaler; 3] =
     [Scaler::Identity, Scaler::Amplification, Scaler::Attenuation];
 pub(super) const STATISTICS: [Statistic; 5] =

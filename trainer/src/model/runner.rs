@@ -1,10 +1,10 @@
 //! The runtime with a workspace that grows, and errors in the user's own words.
 
-use graphcam_runtime::{Embeddings, Error as RuntimeError, Explanation, Graph, Model, Prediction};
+use graphcam_runtime::format::Pooling;
+use graphcam_runtime::{Embeddings, Explanation, Model, Prediction};
 
-use crate::data::Dataset;
-use crate::network::Pooling;
-use crate::wording::{counted, listed};
+use super::wording::reworded;
+use crate::data::{Dataset, Graph};
 use crate::{Error, Result};
 
 /// Runs one model on graphs of any size. Each thread needs its own.
@@ -64,6 +64,7 @@ impl<'m> Runner<'m> {
             let message = format!("there is no graph {index} among its {count}, counted from 0");
             return Err(Error::new(message).at(data.origin()));
         };
+        let graph = graph.view_for(self.model.keeps_parallel_arcs());
         let words = self.model.fastest_workspace_words(graph.nodes(), graph.arcs());
         if self.workspace.len() < words {
             self.workspace = bytemuck::try_zeroed_vec(words).map_err(|()| {
@@ -71,7 +72,7 @@ impl<'m> Runner<'m> {
                 Error::new(message).at(data.place(index))
             })?;
         }
-        let result = self.model.explain_observed(graph.view(), &mut self.workspace, observer);
+        let result = self.model.explain_observed(graph, &mut self.workspace, observer);
         result.map_err(|error| {
             Error::new(reworded(error, &self.model, data, index)).at(data.place(index))
         })
@@ -90,7 +91,10 @@ impl<'m> Runner<'m> {
         let result = self.explain_observed(data, index, &mut |embeddings| {
             if reads(embeddings.layer()) {
                 let (start, nodes) = (pooled.len(), embeddings.nodes());
-                let count = if pooling == Pooling::Mean { nodes as f64 } else { 1.0 };
+                let count = match pooling {
+                    Pooling::Sum => 1.0,
+                    Pooling::Mean => nodes as f64,
+                };
                 pooled.resize(start + embeddings.width(), 0.0);
                 for node in 0..nodes {
                     let channels = pooled[start..].iter_mut().zip(embeddings.of_node(node));
@@ -102,35 +106,8 @@ impl<'m> Runner<'m> {
     }
 
     /// Classifies a part of the graph that was explained last, for which the workspace has room.
-    pub(crate) fn predict_part(&mut self, part: Graph<'_>) -> Result<Prediction<'_>> {
+    pub(crate) fn predict_part(&mut self, part: &Graph) -> Result<Prediction<'_>> {
+        let part = part.view_for(self.model.keeps_parallel_arcs());
         self.model.predict(part, &mut self.workspace).map_err(Error::new)
-    }
-}
-
-/// The runtime knows nodes by index and labels by code; the user knows them by name.
-fn reworded(error: RuntimeError, model: &Model<'_>, data: &Dataset, index: usize) -> String {
-    let (graph, known) = (&data.graphs()[index], listed(model.label_names()));
-    match error {
-        RuntimeError::UnknownLabel { node, label } => format!(
-            "node {} has the label {:?}, which the model never saw in training (it knows {known}); \
-             correct the label, or train on data that has it",
-            graph.id(node as usize),
-            data.label_name(label).unwrap_or_default(),
-        ),
-        RuntimeError::WrongLabelCount { .. } => format!(
-            "the model reads a label from each node (one of {known}), but these nodes have none; \
-             add labels, or name their key with --node-label"
-        ),
-        RuntimeError::WrongAttributeCount { per_node, found } => format!(
-            "the model reads {} from each node, but these nodes have {}; \
-             name their key with --node-attributes, or import the model with --like this data",
-            counted(per_node, "attribute"),
-            found / graph.nodes().max(1)
-        ),
-        RuntimeError::NonFiniteInput { node } => format!(
-            "node {} has an attribute that is infinite, NaN or too large; correct it",
-            graph.id(node as usize)
-        ),
-        other => other.to_string(),
     }
 }

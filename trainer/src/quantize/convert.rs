@@ -1,151 +1,318 @@
-//! From a float network to an integer one, a dense step at a time. Each step is fitted to what the
+//! From a float flow to an integer one, an item at a time. Each dense step is fitted to what the
 //! integer steps before it really give.
 
-use nalgebra::DVector;
+use std::collections::HashMap;
 
+use graphcam_runtime::format::{Activation, Aggregator, Cells, FixedPoint, LayerKind, Op};
+use nalgebra::{DMatrix, DVector};
+
+use super::calibration::{Calibration, Rows, dense, integer_dense, reach, scaled, shorts, stacked};
 use super::moments::Moments;
-use super::probe::{Place, Probe};
 use super::rounding;
-use crate::data::Dataset;
-use crate::network::{FixedPoint, IntegerLinear, Layer, LayerKind, Linear, Network};
-use crate::{Error, Result};
+use super::rules::{Rule, own_weight};
+use crate::Result;
+use crate::compile::{DenseNumbers, Flow, Fused, Id, IntegerLinear, Item, TableNumbers, Work};
+use crate::model::features_of;
+use crate::program::{Domain, Linear};
 
 /// A layer that puts a node beside its aggregate has one step size for the weights of both, so a
 /// shift of the aggregate costs the node's weights as many bits. Activations have more to spare:
 /// they leave room for an aggregate up to this many times their own size.
 const ROOM_FOR_AGGREGATE: f64 = 8.0;
 
+/// A value of nodes or arcs over the calibration graphs.
+#[derive(Clone)]
+struct Signal {
+    /// In the new flow.
+    id: Id,
+    domain: Domain,
+    /// As the float model has it.
+    real: Rows,
+    /// As the integer model has it, and the real size of a step of each channel. A raw input has
+    /// neither.
+    integers: Rows,
+    units: DVector<f64>,
+}
+
 pub(super) struct Converter<'a> {
-    float: &'a Network,
-    /// Whole up to the step that is being fitted.
-    integer: Network<IntegerLinear>,
-    data: &'a Dataset,
-    graphs: &'a [usize],
+    float: &'a Flow,
+    integer: Flow,
+    calibration: &'a Calibration<'a>,
     /// The integer that the largest value of calibration becomes.
     full_scale: f64,
 }
 
-/// Fails on a layer that has no integer form.
-pub(super) fn check_layers(float: &Network) -> Result<()> {
-    for (layer, number) in float.layers.iter().zip(1..) {
-        let cause = match layer.kind {
-            LayerKind::Pna(_) => "a PNA, whose deviations and scalers need floating point",
-            LayerKind::Gesn { .. } => "a GESN, whose tanh and fixed point need floating point",
-            LayerKind::Gin { epsilon, .. } if own_weight(epsilon).is_none() => {
-                "a GIN whose 1 + ε is not between -8 and 8"
-            }
-            _ => continue,
-        };
-        return Err(Error::new(format!(
-            "layer {number} is {cause}; integer models cover GIN, GraphConv, GCN and SAGE. The \
-             float model runs on chips without an FPU too, only more slowly"
-        )));
-    }
-    Ok(())
-}
-
-fn own_weight(epsilon: f32) -> Option<i16> {
-    i16::try_from(((1.0 + epsilon) * FixedPoint::ONE as f32).round() as i32).ok()
-}
-
-fn concatenates(layer: &Layer) -> bool {
+fn concatenates(layer: &Fused) -> bool {
     matches!(layer.kind, LayerKind::GraphConv { .. } | LayerKind::Sage { .. })
 }
 
+fn linear(numbers: &DenseNumbers) -> &Linear {
+    match numbers {
+        DenseNumbers::Float(linear, _) => linear,
+        DenseNumbers::Integer(_) => unreachable!("only a float model is quantised"),
+    }
+}
+
+/// The largest magnitude. A value that was only ever 0 has no size of its own.
+fn size(rows: &Rows) -> f64 {
+    Some(reach(rows).max()).filter(|&reach| reach > 1e-20).unwrap_or(1.0)
+}
+
+fn with_room(reach: f64, aggregate: f64) -> f64 {
+    aggregate.clamp(reach, ROOM_FOR_AGGREGATE * reach)
+}
+
 impl<'a> Converter<'a> {
-    /// `graphs` must not be empty, nor any of them.
-    pub fn new(float: &'a Network, data: &'a Dataset, graphs: &'a [usize], headroom: f64) -> Self {
-        let integer = Network {
-            features: float.features.clone(),
-            integer_steps: None,
-            input_head: None,
-            layers: Vec::new(),
-            pooling: float.pooling,
-            classes: float.classes.clone(),
-            bias: float.bias.clone(),
-        };
-        Self { float, integer, data, graphs, full_scale: f64::from(i16::MAX) / headroom }
+    pub fn new(float: &'a Flow, calibration: &'a Calibration<'a>, headroom: f64) -> Self {
+        // A model without features still needs a step for them, which marks it as an integer one.
+        let integer = Flow { items: Vec::new(), integer_steps: Some(1.0), ..float.clone() };
+        Self { float, integer, calibration, full_scale: f64::from(i16::MAX) / headroom }
     }
 
-    pub fn run(mut self) -> Result<Network<IntegerLinear>> {
+    pub fn run(mut self, rules: &[Rule]) -> Result<Flow> {
         let float = self.float;
-        let aggregates = (0..float.layers.len()).map(|layer| self.aggregate_reach(layer));
-        let aggregates = aggregates.collect::<Result<Vec<_>>>()?;
-        // For the embeddings that go into each layer, the reach of an aggregate to leave room for.
-        let room = |layer: usize| {
-            let direct = float
-                .layers
-                .get(layer)
-                .filter(|next| concatenates(next) && next.message.is_empty());
-            direct.map_or(0.0, |_| aggregates[layer].max())
-        };
-
-        let mut units = self.features(|factors| match float.layers.first() {
-            Some(first) if first.message.is_empty() => aggregates[0].component_mul(factors),
-            _ => DVector::zeros(factors.len()),
-        })?;
-        self.integer.input_head = self.head(float.input_head.as_ref(), 0, &units)?;
-        for (index, layer) in float.layers.iter().enumerate() {
-            let aggregate = &aggregates[index];
-            let projection = |step| self.step(step, Place::After(index), &units, aggregate.max());
-            let message = layer.message.iter().map(projection).collect::<Result<Vec<_>>>()?;
-            let source = message.last().map_or_else(|| units.clone(), output_units);
-            let largest = aggregate.component_div(&source).max();
-            // Rounding has moved the values a little, which should not cost a whole bit.
-            let shift = (largest / self.full_scale / 1.01).log2().ceil().clamp(0.0, 31.0) as u8;
-            let own_weight = match layer.kind {
-                LayerKind::Gin { epsilon, .. } => {
-                    own_weight(epsilon).expect("check_layers has passed")
-                }
-                _ => 0,
+        let last_reader: HashMap<_, _> = float
+            .items
+            .iter()
+            .enumerate()
+            .flat_map(|(id, item)| item.inputs.iter().map(move |&input| (input, id)))
+            .collect();
+        let (mut signals, mut ids) = (HashMap::<Id, Signal>::new(), Vec::new());
+        for (id, item) in float.items.iter().enumerate() {
+            // Each reader may convert a signal in its own way, so all but the last get a copy.
+            let mut inputs: Vec<_> =
+                item.inputs.iter().filter_map(|input| signals.get(input).cloned()).collect();
+            item.inputs
+                .iter()
+                .filter(|input| last_reader[input] == id)
+                .for_each(|input| drop(signals.remove(input)));
+            self.integer.enter(item.domain, &item.origin);
+            let renamed = |ids: &[Id]| Item {
+                inputs: item.inputs.iter().map(|&input| ids[input]).collect(),
+                ..item.clone()
             };
-            let fixed_point = FixedPoint { shift, own_weight };
-            self.integer.layers.push(Layer {
-                kind: layer.kind.clone(),
-                fixed_point,
-                message,
-                update: Vec::new(),
-                head: None,
-            });
-
-            let own = units.iter().copied().filter(|_| concatenates(layer));
-            let shifted = source.iter().map(|unit| unit * 2_f64.powi(shift.into()));
-            units = own.chain(shifted).collect::<Vec<_>>().into();
-            for (step, linear) in layer.update.iter().enumerate() {
-                let place = Place::Update { layer: index, step, width: linear.inputs() };
-                let room = if step + 1 == layer.update.len() { room(index + 1) } else { 0.0 };
-                let rounded = self.step(linear, place, &units, room)?;
-                units = output_units(&rounded);
-                self.integer.layers[index].update.push(rounded);
-            }
-            self.integer.layers[index].head = self.head(layer.head.as_ref(), index + 1, &units)?;
+            let signal = match rules[id] {
+                Rule::Unchanged => {
+                    let mut copy = renamed(&ids);
+                    if let Some(pooled) = inputs.pop() {
+                        copy.inputs = vec![self.floats(pooled)];
+                    }
+                    self.integer.items.push(copy);
+                    None
+                }
+                Rule::Raw => {
+                    self.integer.items.push(renamed(&ids));
+                    let (id, real) = (self.integer.items.len() - 1, self.raw(item, &inputs));
+                    Some(Signal {
+                        id,
+                        domain: item.domain,
+                        real,
+                        integers: Rows::zeros(0, 0),
+                        units: DVector::zeros(0),
+                    })
+                }
+                Rule::Scale(factor) => inputs.pop().map(|x| Signal {
+                    real: x.real * factor,
+                    units: x.units * f64::from(factor),
+                    ..x
+                }),
+                Rule::Integer => self.convert(id, item, inputs)?,
+            };
+            ids.push(signal.as_ref().map_or(self.integer.items.len() - 1, |signal| signal.id));
+            signals.extend(signal.map(|signal| (id, signal)));
         }
         Ok(self.integer)
     }
 
-    fn reach(&self, place: Place) -> Result<DVector<f64>> {
-        Probe::float(self.float, place)?.reach(self.data, self.graphs)
+    /// The value of an item that stays in floats.
+    fn raw(&self, item: &Item, inputs: &[Signal]) -> Rows {
+        let calibration = self.calibration;
+        match item.work {
+            Work::Step { op: Op::Attributes, parameter, .. } => {
+                calibration.attributes(item.domain).rows(parameter as usize, item.width).into()
+            }
+            Work::Step { op: Op::Label, .. } => calibration.labels(item.domain),
+            Work::Step { op: Op::Weight, .. } => calibration.weights(),
+            Work::Step { op: op @ (Op::Add | Op::Sub | Op::Mul), .. } => {
+                let Work::Constant(values, _) = &self.float[item.inputs[1]].work else {
+                    unreachable!("the rules ask for a constant")
+                };
+                inputs[0].real.map_with_location(|channel, _, x| {
+                    match (op, values[channel * values.len() / item.width]) {
+                        (Op::Add, constant) => x + constant,
+                        (Op::Sub, constant) => x - constant,
+                        (_, constant) => x * constant,
+                    }
+                })
+            }
+            _ => self.moved(item, &Vec::from_iter(inputs.iter().map(|input| &input.real))),
+        }
     }
 
-    /// Of each channel of a layer's aggregate.
-    fn aggregate_reach(&self, layer: usize) -> Result<DVector<f64>> {
-        let Layer { message, update, .. } = &self.float.layers[layer];
-        let width = update[0].inputs();
-        let own = match message.first() {
-            Some(projection) => projection.inputs(),
-            None if concatenates(&self.float.layers[layer]) => width / 2,
-            None => 0,
-        };
-        Ok(self.reach(Place::Update { layer, step: 0, width })?.remove_rows(0, own))
+    /// The work that is the same on floats and on integers.
+    fn moved(&self, item: &Item, inputs: &[&Rows]) -> Rows {
+        match item.work {
+            Work::Gather(end) => self.calibration.gather(inputs[0], end),
+            Work::Step { op: Op::Copy, parameter, .. } => {
+                inputs[0].rows(parameter as usize, item.width).into()
+            }
+            Work::Step { op: Op::Relu, .. } => inputs[0].map(|value| value.max(0.0)),
+            _ => stacked(inputs),
+        }
     }
 
-    /// Chooses the features' integer form, and gives the real size of a step of each.
-    fn features(
+    /// Adds an item of 16-bit integers in the domain of the flow's context.
+    fn push(
         &mut self,
-        aggregate: impl Fn(&DVector<f64>) -> DVector<f64>,
-    ) -> Result<DVector<f64>> {
-        let reach = self.reach(Place::After(0))?;
-        let features = &mut self.integer.features;
+        work: Work,
+        inputs: &[Id],
+        [real, integers]: [Rows; 2],
+        units: DVector<f64>,
+    ) -> Signal {
+        let id = self.integer.push(work, inputs, real.nrows());
+        self.integer.items[id].cells = Cells::Short;
+        Signal { id, domain: self.integer[id].domain, real, integers, units }
+    }
+
+    /// Runs `add` in the domain of `signal`.
+    fn beside<T>(&mut self, domain: Domain, add: impl FnOnce(&mut Self) -> T) -> T {
+        let context = self.integer.context.clone();
+        self.integer.switch(domain);
+        let added = add(self);
+        self.integer.context = context;
+        added
+    }
+
+    /// `x` in integers, which a raw input is not yet.
+    fn integers(&mut self, x: Signal) -> Signal {
+        if !x.units.is_empty() {
+            return x;
+        }
+        self.beside(x.domain, |to| {
+            let factors = reach(&x.real).map(|reach| {
+                f64::from((to.full_scale / if reach > 1e-20 { reach } else { 1.0 }) as f32)
+            });
+            let constant = to.integer.constant(factors.clone().cast::<f32>().as_slice());
+            let product = to.integer.step(Op::Mul, &[x.id, constant]);
+            let integers = shorts(scaled(x.real.clone(), &factors));
+            let work = Work::Step { op: Op::ToShort, parameter: 1_f32.to_bits(), count: 0 };
+            to.push(work, &[product], [x.real, integers], factors.map(f64::recip))
+        })
+    }
+
+    /// `x` in integers that have one step for all channels.
+    fn uniform(&mut self, x: Signal) -> Signal {
+        let x = self.integers(x);
+        if x.units.min() == x.units.max() {
+            return x;
+        }
+        let (weight, bias) =
+            (DMatrix::identity(x.units.len(), x.units.len()), DVector::zeros(x.units.len()));
+        self.beside(x.domain, |to| {
+            to.dense(&Linear { weight, bias, activation: Activation::Identity }, x, |_| 0.0)
+        })
+    }
+
+    /// An item that has `x` in floats.
+    fn floats(&mut self, x: Signal) -> Id {
+        if x.units.is_empty() {
+            return x.id;
+        }
+        let x = self.uniform(x);
+        let work =
+            Work::Step { op: Op::ToFloat, parameter: (x.units[0] as f32).to_bits(), count: 0 };
+        self.beside(x.domain, |to| to.integer.push(work, &[x.id], x.units.len()))
+    }
+
+    fn convert(&mut self, id: Id, item: &Item, mut inputs: Vec<Signal>) -> Result<Option<Signal>> {
+        // The reach of the aggregate that a later layer puts beside these rows.
+        let (float, calibration) = (self.float, self.calibration);
+        let room = |real: &Rows| {
+            let readers = float.items.iter().filter(|reader| reader.inputs == [id]);
+            let aggregates = readers.filter_map(|reader| match &reader.work {
+                Work::Fused(layer) if concatenates(layer) && layer.message.is_empty() => {
+                    Some(reach(&calibration.aggregate(&layer.kind, real)).max())
+                }
+                _ => None,
+            });
+            aggregates.fold(0.0, f64::max)
+        };
+        let Some(x) = inputs.pop() else { return self.features(room).map(Some) };
+        Ok(Some(match &item.work {
+            Work::Dense(numbers) => {
+                let x = self.integers(x);
+                self.dense(linear(numbers), x, room)
+            }
+            Work::Fused(layer) => self.fused(layer, x, room),
+            Work::Lookup(TableNumbers::Float(table, _)) => {
+                let unit = size(table) / self.full_scale;
+                let integers = shorts(table / unit as f32);
+                let columns = Vec::from_iter(x.real.iter().map(|&index| index as usize));
+                let rows = [table.select_columns(&columns), integers.select_columns(&columns)];
+                let work = Work::Lookup(TableNumbers::Integer(integers.map(|value| value as i16)));
+                self.push(work, &[x.id], rows, DVector::from_element(item.width, unit))
+            }
+            &Work::Step { op: op @ (Op::Add | Op::Sub), .. } => {
+                let [a, b] = [inputs.remove(0), x].map(|x| self.uniform(x));
+                self.blend(a, b, if op == Op::Add { 1.0 } else { -1.0 })
+            }
+            &Work::Reduce { op, .. } => self.reduce(item, op, x),
+            Work::Observe { .. } => {
+                // As version 1 does, an observer is shown the features without their own scaling.
+                let is_features = matches!(float[item.inputs[0]].work, Work::Features);
+                let x = if is_features { x } else { self.uniform(x) };
+                let steps = self.integer.integer_steps.filter(|_| is_features);
+                self.integer.push(
+                    Work::Observe { unit: steps.map_or(x.units[0] as f32, f32::recip) },
+                    &[x.id],
+                    item.width,
+                );
+                return Ok(None);
+            }
+            Work::Share { head, pooling } => {
+                let x = self.integers(x);
+                let (head, _) = self.fit(linear(head), &x, |_| 0.0);
+                self.integer.push(
+                    Work::Share { head: DenseNumbers::Integer(head), pooling: *pooling },
+                    &[x.id],
+                    item.width,
+                );
+                return Ok(None);
+            }
+            Work::Output => {
+                let logits = self.floats(x);
+                self.integer.push(Work::Output, &[logits], item.width);
+                return Ok(None);
+            }
+            _ => {
+                inputs.push(x);
+                let inputs: Vec<_> = inputs.into_iter().map(|x| self.integers(x)).collect();
+                let first = if let Work::Step { parameter, .. } = item.work {
+                    parameter as usize
+                } else {
+                    0
+                };
+                let units =
+                    inputs.iter().flat_map(|x| &x.units).skip(first).take(item.width).copied();
+                let units = DVector::from_iterator(item.width, units);
+                let real = self.moved(item, &Vec::from_iter(inputs.iter().map(|x| &x.real)));
+                let integers =
+                    self.moved(item, &Vec::from_iter(inputs.iter().map(|x| &x.integers)));
+                self.push(
+                    item.work.clone(),
+                    &Vec::from_iter(inputs.iter().map(|x| x.id)),
+                    [real, integers],
+                    units,
+                )
+            }
+        }))
+    }
+
+    /// Chooses the features' integer form.
+    fn features(&mut self, room: impl Fn(&Rows) -> f64) -> Result<Signal> {
+        let Calibration { data, graphs, inputs, .. } = *self.calibration;
+        let real = features_of(inputs, data, graphs)?;
+        let (reach, features) = (reach(&real), &mut self.integer.features);
         let one_hot = features.labels.len() + features.degrees > 0;
         let fixed = f64::from(features.constant.abs()).max(f64::from(u8::from(one_hot)));
         let largest =
@@ -158,52 +325,130 @@ impl<'a> Converter<'a> {
                 *factor *= factors[index] as f32;
             }
         }
-        let leaves_room = self.float.layers.first().is_some_and(concatenates);
-        let room = if leaves_room { aggregate(&factors).max() } else { 0.0 };
+        let evened = scaled(real.clone(), &factors);
         // A whole number of steps makes the commonest feature, `largest` itself, exact.
-        let steps =
-            ((self.full_scale * largest / with_room(largest, room)).floor() / largest) as f32;
+        let steps = ((self.full_scale * largest / with_room(largest, room(&evened))).floor()
+            / largest) as f32;
         self.integer.integer_steps = Some(steps);
-        Ok(factors.map(|factor| (factor * f64::from(steps)).recip()))
+        let units = factors.map(|factor| (factor * f64::from(steps)).recip());
+        Ok(self.push(Work::Features, &[], [real, shorts(evened * steps)], units))
     }
 
-    fn head(
-        &self,
-        head: Option<&Linear>,
-        layers: usize,
-        units: &DVector<f64>,
-    ) -> Result<Option<IntegerLinear>> {
-        head.map(|head| self.step(head, Place::After(layers), units, 0.0)).transpose()
-    }
-
-    /// `linear`, which reads integers of these `units` at `place`, and whose output leaves room for
-    /// an aggregate of the reach `room`.
-    fn step(
+    /// `linear` for the integers of `x`, and what it gives. Its output leaves room for an aggregate
+    /// of the reach that `room` finds.
+    fn fit(
         &self,
         linear: &Linear,
-        place: Place,
-        units: &DVector<f64>,
-        room: f64,
-    ) -> Result<IntegerLinear> {
-        let mut scaled = linear.weight.clone().cast::<f64>();
-        scaled.column_iter_mut().zip(units).for_each(|(mut column, &unit)| column *= unit);
-        let probes = [&Probe::float(self.float, place)?, &Probe::integer(&self.integer, place)?];
-        let moments = Moments::measure(linear, &scaled, probes, self.data, self.graphs)?;
-        // A step that gave only zeros has no size of its own.
-        let reach = if moments.reach > 1e-20 { moments.reach } else { 1.0 };
-        Ok(rounding::round(
-            &scaled,
-            linear.activation,
-            &moments,
-            with_room(reach, room) / self.full_scale,
-        ))
+        x: &Signal,
+        room: impl Fn(&Rows) -> f64,
+    ) -> (IntegerLinear, Signal) {
+        let mut weights = linear.weight.clone().cast::<f64>();
+        weights.column_iter_mut().zip(&x.units).for_each(|(mut column, &unit)| column *= unit);
+        let moments = Moments::measure(
+            linear,
+            &weights,
+            [&x.real, &x.integers],
+            self.calibration.spans(x.domain),
+        );
+        let real = dense(linear, &x.real);
+        let unit = with_room(size(&real), room(&real)) / self.full_scale;
+        let step = rounding::round(&weights, linear.activation, &moments, unit);
+        let (integers, units) = (
+            integer_dense(&step, &x.integers),
+            DVector::from_element(real.nrows(), step.unit.into()),
+        );
+        (step, Signal { real, integers, units, ..*x })
     }
-}
 
-fn with_room(reach: f64, aggregate: f64) -> f64 {
-    aggregate.clamp(reach, ROOM_FOR_AGGREGATE * reach)
-}
+    fn dense(&mut self, linear: &Linear, x: Signal, room: impl Fn(&Rows) -> f64) -> Signal {
+        let (step, Signal { real, integers, units, .. }) = self.fit(linear, &x, room);
+        self.push(Work::Dense(DenseNumbers::Integer(step)), &[x.id], [real, integers], units)
+    }
 
-fn output_units(step: &IntegerLinear) -> DVector<f64> {
-    DVector::from_element(step.bias.len(), step.unit.into())
+    /// How often totals have to be halved to fit, and what they then are.
+    fn narrowed(&self, totals: Rows) -> (u8, Rows) {
+        // Rounding has moved the values a little, which should not cost a whole bit.
+        let shift = (size(&totals) / self.full_scale / 1.01).log2().ceil().clamp(0.0, 31.0) as u8;
+        (shift, shorts(totals / 2_f32.powi(shift.into())))
+    }
+
+    fn fused(&mut self, layer: &Fused, x: Signal, room: impl Fn(&Rows) -> f64) -> Signal {
+        let (x, calibration) = (self.integers(x), self.calibration);
+        let aggregate = |rows: &Rows| calibration.aggregate(&layer.kind, rows);
+        let projection = layer
+            .message
+            .first()
+            .map(|step| self.fit(linear(step), &x, |real| reach(&aggregate(real)).max()));
+        let source = projection.as_ref().map_or(&x, |(_, messages)| messages);
+        let (shift, integers) = self.narrowed(aggregate(&source.integers));
+        let mut h = Signal {
+            real: aggregate(&source.real),
+            integers,
+            units: &source.units * 2_f64.powi(shift.into()),
+            ..x
+        };
+        if concatenates(layer) {
+            let units = Vec::from_iter(x.units.iter().chain(&h.units).copied()).into();
+            h = Signal {
+                real: stacked(&[&x.real, &h.real]),
+                integers: stacked(&[&x.integers, &h.integers]),
+                units,
+                ..x
+            };
+        }
+        let mut update = Vec::new();
+        for (index, numbers) in layer.update.iter().enumerate() {
+            let (step, output) = self.fit(linear(numbers), &h, |real| {
+                if index + 1 == layer.update.len() { room(real) } else { 0.0 }
+            });
+            update.push(DenseNumbers::Integer(step));
+            h = output;
+        }
+        let own_weight = match layer.kind {
+            LayerKind::Gin { epsilon, .. } => {
+                own_weight(epsilon).expect("the rules have passed it")
+            }
+            _ => 0,
+        };
+        let message = projection.into_iter().map(|(step, _)| DenseNumbers::Integer(step)).collect();
+        let fused = Fused {
+            kind: layer.kind.clone(),
+            fixed_point: FixedPoint { shift, own_weight },
+            message,
+            update,
+        };
+        self.push(Work::Fused(fused), &[x.id], [h.real, h.integers], h.units)
+    }
+
+    /// `a + sign × b`
+    fn blend(&mut self, a: Signal, b: Signal, sign: f64) -> Signal {
+        let real = &a.real + &b.real * sign as f32;
+        let largest = a.units[0].max(b.units[0]);
+        let unit = (size(&real) / self.full_scale).max(largest / f64::from(i16::MAX));
+        let shift = (f64::from(i16::MAX) * unit / largest).log2().floor().clamp(0.0, 30.0);
+        let factors =
+            [a.units[0], sign * b.units[0]].map(|own| (own / unit * shift.exp2()).round() as i16);
+        let [m, n] = factors.map(|factor| f32::from(factor) / shift.exp2() as f32);
+        let work =
+            Work::Step { op: Op::Blend, parameter: bytemuck::cast(factors), count: shift as u16 };
+        let units = DVector::from_element(real.nrows(), unit);
+        self.push(work, &[a.id, b.id], [real, shorts(a.integers * m + b.integers * n)], units)
+    }
+
+    fn reduce(&mut self, item: &Item, op: Op, x: Signal) -> Signal {
+        let x = self.integers(x);
+        let aggregator = match op {
+            Op::ReduceMax => Aggregator::Max,
+            Op::ReduceMean => Aggregator::Mean,
+            _ => Aggregator::Sum,
+        };
+        let totals = self.integer.push(item.work.clone(), &[x.id], item.width);
+        self.integer.items[totals].cells = Cells::Total;
+        let (shift, integers) = self.narrowed(self.calibration.reduce(&x.integers, aggregator));
+        let (work, real) = (
+            Work::Step { op: Op::Narrow, parameter: 0, count: shift.into() },
+            self.calibration.reduce(&x.real, aggregator),
+        );
+        self.push(work, &[totals], [real, integers], x.units * 2_f64.powi(shift.into()))
+    }
 }

@@ -12,18 +12,24 @@
 //! # Ok::<(), graphcam::Error>(())
 //! ```
 
+mod calibration;
 mod convert;
 mod loss;
 mod moments;
-mod probe;
 mod rounding;
+mod rules;
 pub(crate) mod split;
 
-use convert::{Converter, check_layers};
+use calibration::Calibration;
+use convert::Converter;
 pub use loss::{Both, Loss, compare};
 
+use rules::{Rule, rules};
+
+use crate::compile::{Flow, Fusing, lower};
 use crate::data::Dataset;
-use crate::network::Network;
+use crate::export::write;
+use crate::program::Program;
 use crate::{Error, ModelFile, Result};
 
 /// How [`quantize`] chooses the integers.
@@ -62,15 +68,15 @@ impl Default for Options {
 ///
 /// # Errors
 ///
-/// When the model is an integer one already or has a PNA or GESN layer, there is no graph with a
-/// node, or the model cannot run on a graph.
+/// When the model is an integer one already or has an operation without an integer form, there is
+/// no graph with a node, or the model cannot run on a graph.
 pub fn quantize(
     model: &ModelFile,
     data: &Dataset,
     graphs: &[usize],
     options: &Options,
 ) -> Result<ModelFile> {
-    let float = float_network(model)?;
+    let (program, float, rules) = quantisable(model)?;
     if !(1.0..=256.0).contains(&options.headroom) {
         return Err(Error::new(format!(
             "the headroom must be from 1 to 256, not {}",
@@ -82,18 +88,27 @@ pub fn quantize(
     if graphs.is_empty() {
         return Err(Error::new("there is no graph with a node to calibrate on").at(data.origin()));
     }
-    let integer = Converter::new(&float, data, &graphs, options.headroom).run()?;
+    // Whatever the model cannot read is found here, and said in the runtime's words.
+    model.map_graphs(&graphs, |runner, graph| runner.explain(data, graph).map(drop))?;
+    let calibration = Calibration::new(data, &graphs, &program.inputs);
+    let integer = Converter::new(&float, &calibration, options.headroom).run(&rules)?;
     let mut provenance = model.provenance()?;
     let separator = if provenance.origin.is_empty() { "" } else { ", " };
     provenance.origin += &format!("{separator}quantised on {}", data.name());
-    integer.export(Some(&provenance))
+    ModelFile::from_bytes(&write(&program, &integer, Some(&provenance))?)
 }
 
-/// The weights of a model that can be quantised.
-pub(crate) fn float_network(model: &ModelFile) -> Result<Network> {
-    let float = model
-        .network()
-        .ok_or_else(|| Error::new("it is an integer model already; give the float model"))?;
-    check_layers(&float)?;
-    Ok(float)
+/// Fails unless the model can be quantised.
+pub(crate) fn check(model: &ModelFile) -> Result<()> {
+    quantisable(model).map(drop)
+}
+
+fn quantisable(model: &ModelFile) -> Result<(Program, Flow, Vec<Rule>)> {
+    if model.runtime().is_integer() {
+        return Err(Error::new("it is an integer model already; give the float model"));
+    }
+    let program = model.program()?;
+    let flow = lower(&program, Fusing::On);
+    let rules = rules(&flow)?;
+    Ok((program, flow, rules))
 }

@@ -1,12 +1,12 @@
 //! What calibration learns about one dense step.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use super::probe::{Probe, row_reach};
-use crate::Result;
-use crate::data::Dataset;
-use crate::network::{Activation, Linear};
+use super::calibration::Rows;
+use crate::program::Linear;
 
 /// The graphs are summed in this many parts, whatever the number of cores, so that it does not
 /// change the result.
@@ -24,70 +24,56 @@ pub(super) struct Moments {
     pub mean_residual: DVector<f64>,
     /// Of `x` with `r`: a column for each output.
     pub residual_covariance: DMatrix<f64>,
-    /// The largest magnitude of any output.
-    pub reach: f64,
-}
-
-struct Sums {
-    /// `Σ [x; 1; r] [x; 1]ᵀ`
-    products: DMatrix<f64>,
-    reach: f64,
 }
 
 impl Moments {
-    /// `scaled` are the weights of `step` for integer inputs.
+    /// `scaled` are the weights of `step` for its integer inputs, and `graphs` the columns of each graph.
     pub fn measure(
         step: &Linear,
         scaled: &DMatrix<f64>,
-        [float, integer]: [&Probe; 2],
-        data: &Dataset,
-        graphs: &[usize],
-    ) -> Result<Self> {
+        [real, integers]: [&Rows; 2],
+        graphs: &[Range<usize>],
+    ) -> Self {
         let (outputs, inputs) = scaled.shape();
         let (weight, bias) = (step.weight.clone().cast::<f64>(), step.bias.clone().cast::<f64>());
-        let empty =
-            || Sums { products: DMatrix::zeros(inputs + 1 + outputs, inputs + 1), reach: 0.0 };
-        let part = |graphs: &[usize]| {
-            let (mut sums, mut runners) = (empty(), (float.runner(), integer.runner()));
-            for &graph in graphs {
-                let x = integer.values(&mut runners.1, data, graph)?;
-                let nodes = x.ncols();
-                let mut target = &weight * float.values(&mut runners.0, data, graph)?;
-                target.column_iter_mut().for_each(|mut column| column += &bias);
-                let reach = match step.activation {
-                    Activation::Relu => target.iter().copied().fold(0.0, f64::max),
-                    Activation::Identity => row_reach(&target).max(),
-                };
-                sums.reach = sums.reach.max(reach);
-
-                let mut all = DMatrix::zeros(inputs + 1 + outputs, nodes + 1);
-                all.view_mut((0, 0), (inputs, nodes)).copy_from(&x);
-                all.view_mut((inputs, 0), (1, nodes)).fill(1.0);
-                all.view_mut((inputs + 1, 0), (outputs, nodes)).copy_from(&(target - scaled * x));
-                let mean = all.column_sum() * (WEIGHT_OF_MEANS / nodes as f64).sqrt();
-                all.set_column(nodes, &mean);
-                sums.products.gemm(1.0, &all, &all.rows(0, inputs + 1).transpose(), 1.0);
-            }
-            Ok(sums)
+        // Adds `Σ [x; 1; r] [x; 1]ᵀ` over one graph.
+        let add = |mut products: DMatrix<f64>, [real, x]: [DMatrix<f64>; 2]| {
+            let (count, mut target) = (x.ncols(), &weight * real);
+            target.column_iter_mut().for_each(|mut column| column += &bias);
+            let mut all = DMatrix::zeros(inputs + 1 + outputs, count + 1);
+            all.view_mut((0, 0), (inputs, count)).copy_from(&x);
+            all.view_mut((inputs, 0), (1, count)).fill(1.0);
+            all.view_mut((inputs + 1, 0), (outputs, count)).copy_from(&(target - scaled * x));
+            let mean = all.column_sum() * (WEIGHT_OF_MEANS / count as f64).sqrt();
+            all.set_column(count, &mean);
+            products.gemm(1.0, &all, &all.rows(0, inputs + 1).transpose(), 1.0);
+            products
         };
-        let parts: Vec<Result<_>> =
-            graphs.par_chunks(graphs.len().div_ceil(PARTS)).map(part).collect();
-        let mut sums = empty();
-        for part in parts {
-            let Sums { products, reach } = part?;
-            sums = Sums { products: sums.products + products, reach: sums.reach.max(reach) };
+        let empty = || DMatrix::zeros(inputs + 1 + outputs, inputs + 1);
+        let part = |graphs: &[Range<usize>]| {
+            let filled = graphs.iter().filter(|graph| !graph.is_empty());
+            filled
+                .map(|graph| {
+                    [real, integers].map(|rows| rows.columns_range(graph.clone()).map(f64::from))
+                })
+                .fold(empty(), add)
+        };
+        let parts: Vec<_> = graphs.par_chunks(graphs.len().div_ceil(PARTS)).map(part).collect();
+        let mut products = parts.into_iter().fold(empty(), |sum, part| sum + part);
+        // Without any arc to calibrate on, a row of zeros keeps the bias.
+        if real.is_empty() {
+            products = add(products, [(); 2].map(|()| DMatrix::zeros(inputs, 1)));
         }
 
-        let moments = &sums.products / sums.products[(inputs, inputs)];
+        let moments = &products / products[(inputs, inputs)];
         let means = moments.column(inputs);
         let (mean, mean_residual) = (means.rows(0, inputs), means.rows(inputs + 1, outputs));
         let centred = moments.columns(0, inputs) - means * mean.transpose();
-        Ok(Self {
+        Self {
             covariance: centred.rows(0, inputs).into(),
             residual_covariance: centred.rows(inputs + 1, outputs).transpose(),
             mean: mean.into(),
             mean_residual: mean_residual.into(),
-            reach: sums.reach,
-        })
+        }
     }
 }

@@ -3,10 +3,11 @@
 //! Inputs are strongly correlated, so the error of rounding one weight can be made up for by those
 //! that are not rounded yet (Frantar et al., "GPTQ"). The bias takes the mean of what is left.
 
+use graphcam_runtime::format::{Activation, Rescale};
 use nalgebra::{DMatrix, DVector};
 
 use super::moments::Moments;
-use crate::network::{Activation, IntegerLinear, Rescale};
+use crate::compile::IntegerLinear;
 
 const LARGEST_WEIGHT: f64 = 127.0;
 
@@ -131,7 +132,6 @@ mod tests {
             covariance,
             mean_residual: DVector::from_element(1, bias),
             residual_covariance: DMatrix::zeros(inputs, 1),
-            reach: 1.0,
         }
     }
 

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, network};
+use super::network;
+use crate::{Error, Result};
 
 /// An enum that is spelled the same in a study's file, on the command line and in a report.
 macro_rules! choice {

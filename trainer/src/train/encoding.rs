@@ -2,7 +2,7 @@
 
 use super::{Features, Settings};
 use crate::data::Dataset;
-use crate::network;
+use crate::train::network;
 use crate::{Error, Result};
 
 /// The encoding that `settings` ask for. Its vocabulary and its degrees come from all of `data`,

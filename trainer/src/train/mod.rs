@@ -21,6 +21,7 @@ mod choices;
 mod encoding;
 #[cfg(feature = "torch")]
 mod gradient;
+mod network;
 mod outcome;
 mod progress;
 mod reservoir;
@@ -40,7 +41,7 @@ pub use settings::Settings;
 pub use split::Split;
 
 use crate::data::Dataset;
-use crate::network::{self, Layer, Linear, MatrixNorm, Network, Provenance, TestSplit};
+use crate::train::network::{Layer, Linear, MatrixNorm, Network, Provenance, TestSplit};
 use crate::{Error, ModelFile, Result};
 
 /// Fits models to one data set. What it prepares for one fit serves the next, and threads can
@@ -162,7 +163,7 @@ impl<'d, 'a> Task<'d, 'a> {
     fn network(&self, layers: Vec<Layer>, classifier: &Linear) -> Result<Network> {
         let Settings { readout, pooling, .. } = self.settings;
         let (features, classes) = (self.features.clone(), self.data.classes().to_vec());
-        Network::new(features, layers, readout.stored(), pooling.stored(), classifier, classes)
+        Ok(Network::new(features, layers, readout.stored(), pooling.stored(), classifier, classes))
     }
 
     /// A model whose only use is to show the runtime's embeddings to an observer.
@@ -170,8 +171,15 @@ impl<'d, 'a> Task<'d, 'a> {
         let width = layers.last().map_or(self.features.width(), Layer::outputs);
         let blind = Linear::new(1, width, &vec![0.0; width], None);
         let (readout, pooling) = (network::Readout::Last, network::Pooling::Sum);
-        Network::new(self.features.clone(), layers, readout, pooling, &blind, vec![String::new()])?
-            .export(None)
+        Ok(Network::new(
+            self.features.clone(),
+            layers,
+            readout,
+            pooling,
+            &blind,
+            vec![String::new()],
+        )
+        .export())
     }
 
     /// The channels that the classifier reads.

@@ -1,7 +1,7 @@
 //! What a fit gives, and its checked way into a model file.
 
 use crate::data::Dataset;
-use crate::network::{Network, Provenance};
+use crate::train::network::{Network, Provenance};
 use crate::{Error, ModelFile, Result};
 
 /// The runtime's logit may differ from libtorch's by this share of the terms that it sums. The two
@@ -127,7 +127,7 @@ impl Fit<'_> {
     ///
     /// When they disagree, which is a [difference](Error::is_difference).
     pub fn export(&self) -> Result<ModelFile> {
-        let model = self.network.export(Some(&self.provenance))?;
+        let model = ModelFile::from_program(&self.network.program(), Some(&self.provenance))?;
         let mut runner = model.runner();
         for Expected { graph, logits, slack } in &self.expected {
             let result = runner.explain(self.data, *graph)?;

@@ -17,7 +17,8 @@ use crate::Result;
 Examples:
   graphcam inspect ba2grid
   graphcam inspect model.gcam --max-nodes 32 --max-edges 40
-  graphcam inspect model.gcam --ram 16K")]
+  graphcam inspect model.gcam --ram 16K
+  graphcam inspect model.gcam --program")]
 pub(super) struct Args {
     /// A model file, or any DATA
     #[arg(value_name = "MODEL|DATA")]

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use graphcam_runtime::Task;
 use serde::Serialize;
 
 use crate::analysis::WeightNorms;
 use crate::cli::output;
 use crate::device::{MemoryPlan, SelfTestSize};
+use crate::export::cargo_features;
 use crate::{ModelFile, Result};
 
 #[derive(clap::Args)]
@@ -22,11 +24,14 @@ pub(super) struct Args {
     /// Find the largest graph that fits this much RAM, such as 16K or 1M
     #[arg(long, value_name = "BYTES", value_parser = bytes)]
     ram: Option<u64>,
+    /// Print the model's operations, and nothing else
+    #[arg(long, help_heading = "Options", conflicts_with_all = ["max_nodes", "max_edges", "ram", "json"])]
+    program: bool,
 }
 
 impl Args {
     pub fn any_given(&self) -> bool {
-        self.max_nodes.or(self.max_edges).or(self.ram).is_some()
+        self.program || self.max_nodes.or(self.max_edges).or(self.ram).is_some()
     }
 }
 
@@ -48,11 +53,20 @@ fn bytes(text: &str) -> Result<u64, &'static str> {
 #[derive(Serialize)]
 struct Report<'a> {
     /// The kind of each layer.
-    layers: Vec<&'static str>,
+    layers: Vec<&'a str>,
     integer: bool,
+    format_version: u16,
+    task: Task,
+    level: &'static str,
+    exact: bool,
     classes: &'a [String],
     labels: &'a [String],
     attributes: usize,
+    edge_labels: &'a [String],
+    edge_attributes: usize,
+    edge_weights: bool,
+    parallel_arcs: bool,
+    cargo_features: Vec<&'static str>,
     bias: &'a [f32],
     weights: usize,
     checksum: String,
@@ -67,15 +81,33 @@ struct Report<'a> {
 pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
     let model = ModelFile::open(path)?;
     let provenance = model.provenance().map_err(|error| error.at(path.display()))?;
-    let outline = model.outline();
+    let (runtime, program) =
+        (model.runtime(), model.program().map_err(|error| error.at(path.display()))?);
+    if args.program {
+        return output::print(program);
+    }
+    let inputs = &program.inputs;
     let report = Report {
-        layers: outline.layers.iter().map(|layer| layer.architecture()).collect(),
-        integer: outline.integer_steps.is_some(),
-        classes: &outline.classes,
-        labels: &outline.features.labels,
-        attributes: outline.features.attributes.len(),
-        bias: &outline.bias,
-        weights: outline.steps().map(|step| step.inputs * step.outputs).sum(),
+        layers: program.layer_kinds(),
+        integer: runtime.is_integer(),
+        format_version: runtime.format_version(),
+        task: runtime.task(),
+        level: if runtime.is_node_level() { "node" } else { "graph" },
+        exact: runtime.is_exact(),
+        classes: &program.output.names,
+        labels: &inputs.nodes.labels,
+        attributes: inputs.nodes.attributes.len(),
+        edge_labels: &inputs.edges.labels,
+        edge_attributes: inputs.edges.attributes,
+        edge_weights: inputs.edges.weights,
+        parallel_arcs: inputs.parallel_arcs,
+        cargo_features: cargo_features(&runtime),
+        bias: runtime.bias(),
+        weights: program
+            .values()
+            .flat_map(|value| program.matrices(value))
+            .map(|matrix| matrix.len())
+            .sum(),
         checksum: format!("{:08x}", model.runtime().checksum()),
         origin: &provenance.origin,
         seed: provenance.seed,
@@ -90,11 +122,16 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
         return output::print_json(&report);
     }
 
-    let mut lines = vec![outline.to_string()];
+    let mut lines = vec![program.outline().to_string()];
     let mut line = |name: &str, text: String| lines.push(format!("{name:<10} {text}"));
-    line("bias", report.bias.iter().map(f32::to_string).collect::<Vec<_>>().join(", "));
+    if report.exact {
+        line("bias", report.bias.iter().map(f32::to_string).collect::<Vec<_>>().join(", "));
+    }
     if !report.labels.is_empty() {
         line("labels", report.labels.join(", "));
+    }
+    if !report.edge_labels.is_empty() {
+        line("edge types", report.edge_labels.join(", "));
     }
     let numbers =
         if report.integer { "8-bit integers, with 16-bit activations" } else { "32-bit floats" };
@@ -103,6 +140,14 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
         let seed = report.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
         line("origin", format!("{}{seed}", report.origin));
     }
+    line(
+        "format",
+        format!(
+            "version {}; needs the cargo features {}",
+            report.format_version,
+            report.cargo_features.join(", ")
+        ),
+    );
     line("self-test", report.self_test.map_or("none".into(), |size| size.to_string()));
     line("checksum", report.checksum);
     output::print(format_args!(

@@ -97,7 +97,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         kept_epoch: fit.kept_epoch,
         stop: fit.stop,
         seconds_per_epoch: (fit.epochs > 0).then(|| fit.seconds / fit.epochs as f64),
-        features: model.outline().features.to_string(),
+        features: model.program()?.node_inputs(),
         model_bytes: model.bytes().len(),
         settings: &settings,
     };

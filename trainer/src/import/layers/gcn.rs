@@ -1,11 +1,11 @@
 //! `GCNConv`: a `lin` without a bias, and unless `bias=False` a `bias` beside it.
 
-use super::{Class, Convolution, Weights, convolution};
+use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::Result;
 use crate::import::dense::take_linear;
 use crate::import::settings::Settings;
 use crate::import::tensors::Tensors;
-use crate::network::{Layer, Linear, Normalisation};
+use crate::program::{Builder, Linear, Normalisation, Value};
 
 struct Gcn(Linear);
 
@@ -24,9 +24,14 @@ pub(super) fn take_all(tensors: &mut Tensors) -> Result<Vec<Convolution>> {
     owners.into_iter().map(take).collect()
 }
 
-impl Weights for Gcn {
-    fn layer(&self, _: &Settings) -> Result<Layer> {
-        Ok(Layer::gcn(Normalisation::Symmetric, self.0.clone()))
+impl ConvolutionKind for Gcn {
+    fn gather(
+        &self,
+        program: &mut Builder,
+        h: Value,
+        _: &Settings,
+    ) -> Result<(Value, Vec<Linear>)> {
+        Ok((program.gcn(Normalisation::Symmetric, h), vec![self.0.clone()]))
     }
 
     fn assumption(&self, _: &Settings) -> String {

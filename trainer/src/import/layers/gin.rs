@@ -1,11 +1,11 @@
 //! `GINConv`: `eps`, and any chain of Linears and batch norms in `nn`.
 
-use super::{Class, Convolution, Weights, convolution};
+use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::import::dense::{Mlp, Parts};
 use crate::import::order::names;
 use crate::import::settings::{Settings, spelt};
 use crate::import::tensors::{Tensors, inside};
-use crate::network::{Aggregator, Layer};
+use crate::program::{Builder, Linear, Reducer, Value};
 use crate::{Error, Result};
 
 struct Gin {
@@ -43,18 +43,23 @@ fn discard_aliases(tensors: &mut Tensors, nn: &str, convolutions: &[String]) {
     aliases.iter().for_each(|alias| tensors.discard(alias));
 }
 
-impl Weights for Gin {
-    fn layer(&self, settings: &Settings) -> Result<Layer> {
-        let aggregator = settings.aggregator.unwrap_or(Aggregator::Sum);
+impl ConvolutionKind for Gin {
+    fn gather(
+        &self,
+        program: &mut Builder,
+        h: Value,
+        settings: &Settings,
+    ) -> Result<(Value, Vec<Linear>)> {
+        let aggregator = settings.aggregator.unwrap_or(Reducer::Sum);
         let update = self.mlp.steps(settings, Some(&self.nn));
-        Ok(Layer { update, ..Layer::gin(aggregator, self.epsilon, Vec::new()) })
+        Ok((program.gin(aggregator, self.epsilon, h), update))
     }
 
     fn assumption(&self, settings: &Settings) -> String {
         format!(
             "GINConv takes the {} of its neighbours (--aggr), reads no edge features, and has no \
              activation but ReLU in its MLP",
-            spelt(&[settings.aggregator.unwrap_or(Aggregator::Sum)])
+            spelt(&[settings.aggregator.unwrap_or(Reducer::Sum)])
         )
     }
 

@@ -1,11 +1,11 @@
 //! `GraphConv`: `lin_rel` for the neighbours and `lin_root` for the node itself.
 
-use super::{Class, Convolution, Weights, convolution};
+use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::Result;
 use crate::import::dense::{expect_shape, take_linear};
 use crate::import::settings::{Settings, spelt};
 use crate::import::tensors::Tensors;
-use crate::network::{Aggregator, Layer, Linear};
+use crate::program::{Builder, Linear, Reducer, Value};
 
 struct GraphConv {
     root: Linear,
@@ -25,13 +25,19 @@ pub(super) fn take_all(tensors: &mut Tensors) -> Result<Vec<Convolution>> {
     owners.into_iter().map(take).collect()
 }
 
-fn aggregator(settings: &Settings) -> Aggregator {
-    settings.aggregator.unwrap_or(Aggregator::Sum)
+fn aggregator(settings: &Settings) -> Reducer {
+    settings.aggregator.unwrap_or(Reducer::Sum)
 }
 
-impl Weights for GraphConv {
-    fn layer(&self, settings: &Settings) -> Result<Layer> {
-        Ok(Layer::graphconv(aggregator(settings), self.root.clone(), &self.neighbours))
+impl ConvolutionKind for GraphConv {
+    fn gather(
+        &self,
+        program: &mut Builder,
+        h: Value,
+        settings: &Settings,
+    ) -> Result<(Value, Vec<Linear>)> {
+        let update = self.root.clone().beside(&self.neighbours);
+        Ok((program.beside_neighbours(aggregator(settings), h, h), vec![update]))
     }
 
     fn assumption(&self, settings: &Settings) -> String {

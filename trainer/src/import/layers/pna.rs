@@ -1,10 +1,10 @@
 //! `PNAConv`: one tower of `pre_nns` and `post_nns`, `lin`, and δ in `aggr_module`.
 
-use super::{Class, Convolution, Weights, convolution};
+use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::import::dense::{expect_shape, take_linear};
 use crate::import::settings::{Settings, spelt};
 use crate::import::tensors::Tensors;
-use crate::network::{self, Layer, Linear};
+use crate::program::{self, Builder, Linear, Value};
 use crate::{Error, Result};
 
 struct Pna {
@@ -64,8 +64,19 @@ fn tower(tensors: &mut Tensors, name: &str, list: &str) -> Result<Vec<Linear>> {
     }
 }
 
-impl Weights for Pna {
-    fn layer(&self, settings: &Settings) -> Result<Layer> {
+/// With a ReLU between each two.
+fn with_relus(mut linears: Vec<Linear>) -> Vec<Linear> {
+    let last = linears.pop();
+    linears.into_iter().map(Linear::relu).chain(last).collect()
+}
+
+impl ConvolutionKind for Pna {
+    fn gather(
+        &self,
+        program: &mut Builder,
+        h: Value,
+        settings: &Settings,
+    ) -> Result<(Value, Vec<Linear>)> {
         let Settings { statistics, scalers, .. } = settings;
         let (width, columns) = (self.pre[0].outputs(), self.post[0].inputs());
         if statistics.is_empty() || columns != width * (1 + statistics.len() * scalers.len()) {
@@ -78,12 +89,18 @@ impl Weights for Pna {
                 scalers.len()
             )));
         }
-        let pna = network::Pna {
+        let pna = program::Pna {
             statistics: statistics.iter().copied().collect(),
             scalers: scalers.iter().copied().collect(),
             delta: self.delta,
         };
-        Ok(Layer::pna(pna, self.pre.clone(), self.post.clone(), &self.lin))
+        let ends = program.both_ends(h);
+        let messages = program.chain(ends, &with_relus(self.pre.clone()));
+        let moments = program.moments(messages, pna);
+        let mut update = with_relus(self.post.clone());
+        let last = update.pop().map(|last| last.then(&self.lin));
+        update.extend(last);
+        Ok((program.concat(&[h, moments]), update))
     }
 
     fn assumption(&self, settings: &Settings) -> String {

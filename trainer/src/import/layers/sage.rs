@@ -1,12 +1,12 @@
 //! `SAGEConv`: `lin_l` for the neighbours, `lin_r` unless `root_weight=False`, and `lin` with
 //! `project=True`.
 
-use super::{Class, Convolution, Weights, convolution};
+use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::Result;
 use crate::import::dense::{expect_shape, take_linear};
 use crate::import::settings::{Settings, spelt};
 use crate::import::tensors::Tensors;
-use crate::network::{Aggregator, Layer, Linear};
+use crate::program::{Builder, Linear, Reducer, Value};
 
 struct Sage {
     projection: Option<Linear>,
@@ -42,14 +42,23 @@ fn take(tensors: &mut Tensors, name: String) -> Result<Convolution> {
     Ok(convolution(name, (inputs, outputs), Sage { projection, root, neighbours }))
 }
 
-fn aggregator(settings: &Settings) -> Aggregator {
-    settings.aggregator.unwrap_or(Aggregator::Mean)
+fn aggregator(settings: &Settings) -> Reducer {
+    settings.aggregator.unwrap_or(Reducer::Mean)
 }
 
-impl Weights for Sage {
-    fn layer(&self, settings: &Settings) -> Result<Layer> {
+impl ConvolutionKind for Sage {
+    fn gather(
+        &self,
+        program: &mut Builder,
+        h: Value,
+        settings: &Settings,
+    ) -> Result<(Value, Vec<Linear>)> {
         let Self { projection, root, neighbours } = self;
-        Ok(Layer::sage(aggregator(settings), projection.clone(), root.clone(), neighbours))
+        let messages = projection.clone().map_or(h, |step| program.linear(h, &step.relu()));
+        Ok((
+            program.beside_neighbours(aggregator(settings), h, messages),
+            vec![root.clone().beside(neighbours)],
+        ))
     }
 
     fn assumption(&self, settings: &Settings) -> String {

@@ -13,7 +13,7 @@ use tch::Tensor;
 use super::parameters::{Layout, Parameters};
 use super::sparse::{matrix, values};
 use super::{Pass, Torch};
-use crate::network::Linear;
+use crate::train::network::Linear;
 
 /// The running mean stands in for the graphs that a batch lacks to this many. A batch of one
 /// would otherwise be centred to nothing.

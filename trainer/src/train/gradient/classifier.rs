@@ -13,7 +13,7 @@ use super::layers::{self, Convolution, LEAST_VARIANCE};
 use super::parameters::{Layout, Parameters, Slot};
 use super::sparse::{Sparse, matrix, values};
 use crate::Result;
-use crate::network::{Layer, Network};
+use crate::train::network::{Layer, Network};
 use crate::train::{Architecture, Pooling, Settings, Task};
 
 /// What one forward pass needs beside its batch.

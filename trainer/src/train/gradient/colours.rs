@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::data::Dataset;
-use crate::network::Features;
+use crate::train::network::Features;
 
 /// A colour, and how much of it.
 pub(super) type Term = (u32, f32);

@@ -8,7 +8,7 @@ use super::batch::Level;
 use super::parameters::{Layout, Parameters, Slot};
 use super::sparse::{matrix, values};
 use super::{Pass, Torch};
-use crate::network::{self, BatchNorm};
+use crate::train::network::{self, BatchNorm};
 
 /// `W x + b`.
 pub(super) struct Linear {

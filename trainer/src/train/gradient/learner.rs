@@ -44,7 +44,7 @@ impl<'a> Learner<'a> {
         let parameters =
             Parameters::new(layout, task.random(Stream::Weights), device).map_err(failure)?;
         // A shape that no file can hold is refused now, and not after training.
-        classifier.export(&parameters)?.export(None)?;
+        crate::ModelFile::from_program(&classifier.export(&parameters)?.program(), None)?;
         Ok(Self { task, classifier, parameters, adam, dropout: task.random(Stream::Dropout) })
     }
 

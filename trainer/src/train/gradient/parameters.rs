@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use tch::{Device, Tensor};
 
 use super::Torch;
-use crate::network::MatrixNorm;
+use crate::train::network::MatrixNorm;
 
 /// Names one part.
 #[derive(Clone, Copy)]

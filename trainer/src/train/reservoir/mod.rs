@@ -16,7 +16,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Fit, Settings, Stop, Stream, Task};
-use crate::network::{Layer, Linear, MatrixNorm};
+use crate::train::network::{Layer, Linear, MatrixNorm};
 use crate::{Error, Result};
 
 const MAX_ITERATIONS: u16 = 50;

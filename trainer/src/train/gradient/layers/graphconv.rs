@@ -3,10 +3,10 @@
 use tch::Tensor;
 
 use super::{Convolution, Layer, Layout, Level, Parameters, Pass, Torch, Weighing};
-use crate::network;
 use crate::train::gradient::dense::{Linear, without_bias};
 use crate::train::gradient::parameters::Slot;
 use crate::train::gradient::sparse::{Sparse, maxima};
+use crate::train::network;
 use crate::train::{Aggregator, Settings};
 
 pub(super) struct GraphConv {

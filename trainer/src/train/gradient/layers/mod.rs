@@ -16,7 +16,7 @@ use super::batch::Level;
 use super::colours::Weighing;
 use super::parameters::{Layout, Parameters};
 use super::{Pass, Torch};
-use crate::network::Layer;
+use crate::train::network::Layer;
 use crate::train::{Aggregator, Architecture, Task};
 
 /// A layer without the batch norm and the ReLU that follow it.

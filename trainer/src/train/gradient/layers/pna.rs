@@ -9,10 +9,10 @@
 use tch::Tensor;
 
 use super::{Convolution, Layer, Layout, Level, Parameters, Pass, Torch, Weighing};
-use crate::network;
 use crate::train::gradient::colours::Lists;
 use crate::train::gradient::dense::{Linear, Mlp};
 use crate::train::gradient::sparse::{Sparse, matrix, maxima};
+use crate::train::network;
 use crate::train::{Scaler, Settings, Statistic, Task};
 
 /// A variance up to this gives a standard deviation of 0, as in the runtime.

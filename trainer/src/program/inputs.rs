@@ -1,8 +1,48 @@
-//! The feature encoding that a model carries.
+//! What a model reads from a graph.
 
 use std::fmt;
 
 use crate::wording::counted;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inputs {
+    pub nodes: Features,
+    pub edges: EdgeFeatures,
+    /// An edge that is given twice counts twice, as in PyTorch Geometric. Otherwise repeats are merged.
+    pub parallel_arcs: bool,
+}
+
+impl From<Features> for Inputs {
+    fn from(nodes: Features) -> Self {
+        Self { nodes, ..Self::default() }
+    }
+}
+
+/// What each edge must have. Operations take it raw, and scale or embed it themselves.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EdgeFeatures {
+    pub attributes: usize,
+    /// The vocabulary.
+    pub labels: Vec<String>,
+    pub weights: bool,
+}
+
+impl EdgeFeatures {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl fmt::Display for EdgeFeatures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            (self.attributes > 0).then(|| counted(self.attributes, "attribute")),
+            (!self.labels.is_empty()).then(|| format!("label ({} values)", self.labels.len())),
+            self.weights.then(|| "weight".into()),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(" + "))
+    }
+}
 
 /// A node's row is `[attributes ‖ one-hot label ‖ one-hot degree ‖ constants]`. The runtime
 /// applies it; any of the parts may be empty.

@@ -2,6 +2,8 @@
 //!
 //! It is JSON, so that later releases can add keys.
 
+#![allow(missing_docs)]
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 use nalgebra::DMatrix;

@@ -1,8 +1,7 @@
 //! Dense steps, and the ways in which they fold into one another.
 
+use graphcam_runtime::format::Activation;
 use nalgebra::{DMatrix, DVector};
-
-use super::{Activation, Rescale};
 
 /// `activation(weight x + bias)`. Methods panic on shapes that do not fit.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +20,13 @@ pub struct BatchNorm {
     pub mean: Vec<f32>,
     pub variance: Vec<f32>,
     pub epsilon: f64,
+}
+
+impl BatchNorm {
+    /// What a channel is multiplied by.
+    pub fn factor(&self, channel: usize) -> f64 {
+        f64::from(self.weight[channel]) / (f64::from(self.variance[channel]) + self.epsilon).sqrt()
+    }
 }
 
 impl Linear {
@@ -51,7 +57,7 @@ impl Linear {
     pub fn normalised(mut self, norm: &BatchNorm) -> Self {
         for output in 0..self.outputs() {
             let at = |values: &[f32]| f64::from(values[output]);
-            let factor = at(&norm.weight) / (at(&norm.variance) + norm.epsilon).sqrt();
+            let factor = norm.factor(output);
             self.weight
                 .row_mut(output)
                 .apply(|weight| *weight = (f64::from(*weight) * factor) as f32);
@@ -91,24 +97,4 @@ impl Linear {
             activation: Activation::Identity,
         }
     }
-}
-
-/// `clip(activation(rescale(weight x + bias)))`, from 16-bit inputs to 16-bit outputs.
-#[derive(Clone, Debug, PartialEq)]
-pub struct IntegerLinear {
-    /// A row for each output.
-    pub weight: DMatrix<i8>,
-    pub bias: Vec<i32>,
-    pub rescale: Vec<Rescale>,
-    /// The real size of one step of the output.
-    pub unit: f32,
-    pub activation: Activation,
-}
-
-/// A dense step without its numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outline {
-    pub inputs: usize,
-    pub outputs: usize,
-    pub activation: Activation,
 }

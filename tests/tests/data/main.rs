@@ -4,6 +4,7 @@ mod bad_input;
 mod built_in;
 mod fetch;
 mod formats;
+mod inspect;
 mod public_sets;
 mod tables;
 mod wl;

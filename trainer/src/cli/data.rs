@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
 use super::output;
-use crate::data::{self, Dataset, Format, ReadOptions};
+use crate::data::{self, Dataset, Format, Level, ReadOptions};
 use crate::{Result, files};
 
 /// The help of every DATA argument.
@@ -30,6 +30,12 @@ pub(super) struct ReadArgs {
     /// The key or column of a graph's class [default: label]
     #[arg(long, value_name = "KEY")]
     graph_label: Option<String>,
+    /// The keys or columns of what a model predicts [default: a graph's class, or else y]
+    #[arg(long, value_name = "KEY,…", value_delimiter = ',')]
+    target: Vec<String>,
+    /// Whether a model predicts something of each graph or of each node [default: graph]
+    #[arg(long, value_name = "LEVEL", value_parser = levels())]
+    level: Option<Level>,
     /// The key or column of an edge's category [default: label]
     #[arg(long, value_name = "KEY")]
     edge_label: Option<String>,
@@ -84,6 +90,11 @@ fn formats() -> impl TypedValueParser<Value = Format> {
         .try_map(|name| serde_json::from_value::<Format>(name.into()))
 }
 
+fn levels() -> impl TypedValueParser<Value = Level> {
+    PossibleValuesParser::new(["graph", "node"])
+        .try_map(|name| serde_json::from_value::<Level>(name.into()))
+}
+
 fn pair(text: &str) -> Result<[String; 2], &'static str> {
     match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
         [from, to] if from != to => Ok([from.into(), to.into()]),
@@ -113,6 +124,9 @@ impl ReadArgs {
             edge_attributes: self.edge_attributes.clone(),
             edge_weight: self.edge_weight.clone(),
             no_edge_data: self.no_edge_data,
+            level: self.level.unwrap_or_default(),
+            target: self.target.clone(),
+            split_key: None,
         }
     }
 
@@ -128,7 +142,13 @@ impl ReadArgs {
 
     /// Reads `source`, and prints the reader's notes.
     pub fn load(&self, source: &Path) -> Result<Dataset> {
-        let data = data::load(source, &self.options())?;
+        self.load_to_split(source, None)
+    }
+
+    /// As [`load`](Self::load), with the key that the examples will be split by.
+    pub fn load_to_split(&self, source: &Path, key: Option<&str>) -> Result<Dataset> {
+        let options = ReadOptions { split_key: key.map(String::from), ..self.options() };
+        let data = data::load(source, &options)?;
         data.notes().iter().for_each(output::note);
         Ok(data)
     }

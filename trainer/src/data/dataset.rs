@@ -1,8 +1,14 @@
 //! A list of graphs with the names that they share.
 
+use std::ops::Range;
+
 use graphcam_runtime::Label;
 
-use super::Graph;
+use super::column::{Column, Columns};
+use super::graph::Graph;
+use super::options::Level;
+use crate::Error;
+use crate::wording::quoted;
 
 /// Graphs from one source: see [`load`](super::load), [`from_json`](Self::from_json) and
 /// [`from_graphs`](Self::from_graphs).
@@ -34,6 +40,9 @@ pub struct Dataset {
     /// Why edge data under a usual key was left out, with file and line. A command that needs
     /// edge data fails with it.
     pub(crate) edge_problem: Option<String>,
+    /// Whether the examples are the graphs, or all nodes of all graphs in order.
+    pub(crate) level: Level,
+    pub(crate) columns: Columns,
     /// What the reader merged, dropped or left unused: a line each.
     pub(crate) notes: Vec<String>,
 }
@@ -52,6 +61,8 @@ impl Dataset {
             edge_attributes: 0,
             edge_weights: false,
             edge_problem: None,
+            level: Level::Graph,
+            columns: Columns::default(),
             notes: Vec::new(),
         }
     }
@@ -88,6 +99,8 @@ impl Dataset {
     /// When an index is past the last graph.
     #[must_use]
     pub fn subset(&self, indices: &[usize]) -> Self {
+        let ranges = self.examples_by_graph();
+        let examples: Vec<_> = indices.iter().flat_map(|&index| ranges[index].clone()).collect();
         Self {
             name: self.name.clone(),
             origin: self.origin.clone(),
@@ -99,6 +112,8 @@ impl Dataset {
             edge_attributes: self.edge_attributes,
             edge_weights: self.edge_weights,
             edge_problem: self.edge_problem.clone(),
+            level: self.level,
+            columns: self.columns.subset(&examples),
             notes: Vec::new(),
         }
     }
@@ -114,6 +129,31 @@ impl Dataset {
             Some(name) => format!("{}: graph {index} ({name})", self.origin),
             None => format!("{}: graph {index}", self.origin),
         }
+    }
+
+    /// The examples of each graph: itself, or its nodes.
+    pub(crate) fn examples_by_graph(&self) -> Vec<Range<usize>> {
+        let counts = self.graphs.iter().map(|graph| match self.level {
+            Level::Graph => 1,
+            Level::Node => graph.nodes(),
+        });
+        counts.scan(0, |end, count| Some(std::mem::replace(end, *end + count)..*end)).collect()
+    }
+
+    /// An error in what `column` holds for `example`.
+    pub(super) fn fault(&self, column: &Column, example: usize, message: &str) -> Error {
+        let ranges = self.examples_by_graph();
+        let index = ranges.partition_point(|range| range.end <= example);
+        let graph = &self.graphs[index];
+        let name = graph.name().map(|name| format!(" ({name})")).unwrap_or_default();
+        let node = match self.level {
+            Level::Graph => String::new(),
+            Level::Node => {
+                format!(", node {}", quoted(&graph.id(example - ranges[index].start).to_string()))
+            }
+        };
+        Error::new(format!("graph {index}{name}{node}, {}: {message}", quoted(&column.name)))
+            .at(column.file.as_ref().unwrap_or(&self.origin))
     }
 
     /// A hash of structure, node features and classes, which tells this data from other data.

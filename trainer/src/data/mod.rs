@@ -3,6 +3,7 @@
 mod annotated;
 mod arcs;
 mod assemble;
+mod column;
 mod dataset;
 mod edge_list;
 pub(crate) mod fetch;
@@ -14,8 +15,10 @@ mod read;
 pub(crate) mod seeded;
 pub mod split;
 mod summary;
+pub(crate) mod targets;
 #[cfg(test)]
 mod tests;
+mod value;
 pub(crate) mod write;
 
 pub use annotated::Annotated;
@@ -23,7 +26,7 @@ pub(crate) use arcs::ArcsRef;
 pub use dataset::Dataset;
 pub use generate::BuiltIn;
 pub use graph::{Graph, MOTIF, NodeId};
-pub use options::{Format, ReadOptions};
+pub use options::{Format, Level, ReadOptions};
 pub(crate) use read::limits;
 pub use read::{load, parse};
 pub(crate) use summary::Summary;

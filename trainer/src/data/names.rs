@@ -40,12 +40,6 @@ pub(super) fn check_codes<'a>(
     Ok(())
 }
 
-/// How files say that there is no value. `Na` is sodium, and `none` may be a class.
-pub(super) fn is_missing(text: &str) -> bool {
-    matches!(text, "" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>")
-        || ["nan", "null"].iter().any(|word| word.eq_ignore_ascii_case(text))
-}
-
 /// Numerically where all are numbers.
 pub(super) fn sorted(names: BTreeSet<String>) -> Vec<String> {
     let mut names = Vec::from_iter(names);

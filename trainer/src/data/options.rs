@@ -65,10 +65,41 @@ pub struct ReadOptions {
     /// Leaves out the edges' categories, numbers and weights.
     #[serde(skip_serializing_if = "is_default")]
     pub no_edge_data: bool,
+    /// Whether a model predicts something of each graph or of each node.
+    #[serde(skip_serializing_if = "is_default")]
+    pub level: Level,
+    /// The keys of what it predicts, instead of a graph's class or else `y`. Each may hold a list.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target: Vec<String>,
+    /// The key by which graphs, or at [`Level::Node`] nodes, are split for training. The command
+    /// line takes it from `--split`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub split_key: Option<String>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// What a model makes a prediction for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Level {
+    /// Each graph.
+    #[default]
+    Graph,
+    /// Each node.
+    Node,
+}
+
+impl Level {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Graph => "graph",
+            Self::Node => "node",
+        }
+    }
 }
 
 /// A format of graph files.

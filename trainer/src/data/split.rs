@@ -1,4 +1,5 @@
-//! Seeded splits that keep the proportions of the classes.
+//! Splits for training and testing. The random ones are seeded, and keep the proportions of the
+//! classes.
 //!
 //! ```
 //! use graphcam::data::{BuiltIn, split};
@@ -14,9 +15,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Dataset;
+use super::column::Column;
+use super::dataset::Dataset;
 use super::seeded::Seeded;
-use crate::wording::counted;
+use super::targets::{Targets, Task};
+use crate::wording::{counted, quoted};
 use crate::{Error, Result};
 
 /// Two disjoint, ascending lists of indices into a data set.
@@ -60,8 +63,12 @@ impl Split {
 ///
 /// When an index is past the last graph.
 pub fn hold_out(data: &Dataset, indices: &[usize], fraction: f64, seed: u64) -> Split {
+    hold_out_of_each(shuffled(indices, |index| data.graphs[index].class, seed), fraction)
+}
+
+fn hold_out_of_each(classes: impl Iterator<Item = Vec<usize>>, fraction: f64) -> Split {
     let (mut seen, mut held) = (0, 0);
-    Split::of(shuffled_classes(data, indices, seed).flat_map(|class| {
+    Split::of(classes.flat_map(|class| {
         // Rounding the running total keeps many small classes from all rounding the same way.
         seen += class.len();
         let due = (seen as f64 * fraction).round() as usize;
@@ -95,22 +102,23 @@ pub fn k_fold(data: &Dataset, indices: &[usize], folds: usize, seed: u64) -> Res
         );
         return Err(Error::new(message).at(data.origin()));
     }
-    let dealt: Vec<_> = shuffled_classes(data, indices, seed).flatten().collect();
+    let dealt: Vec<_> =
+        shuffled(indices, |index| data.graphs[index].class, seed).flatten().collect();
     let fold = |fold| {
         Split::of(dealt.iter().enumerate().map(|(rank, &index)| (index, rank % folds == fold)))
     };
     Ok((0..folds).map(fold).collect())
 }
 
-/// Graphs without a class count as one more class. The order of `indices` does not matter.
-fn shuffled_classes(
-    data: &Dataset,
+/// Each class in a seeded order. Those without one count as one more class. The order of `indices` does not matter.
+fn shuffled(
     indices: &[usize],
+    class_of: impl Fn(usize) -> Option<usize>,
     seed: u64,
-) -> impl Iterator<Item = Vec<usize>> + use<> {
+) -> impl Iterator<Item = Vec<usize>> {
     let mut classes = BTreeMap::<_, Vec<_>>::new();
     for &index in indices {
-        classes.entry(data.graphs[index].class).or_default().push(index);
+        classes.entry(class_of(index)).or_default().push(index);
     }
     let mut random = Seeded::new(seed);
     classes.into_values().map(move |mut class| {
@@ -118,4 +126,142 @@ fn shuffled_classes(
         random.shuffle(&mut class);
         class
     })
+}
+
+/// Disjoint, ascending lists of examples: see [`Targets`]. Those without a target are in none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Parts {
+    pub train: Vec<usize>,
+    pub validation: Vec<usize>,
+    pub test: Vec<usize>,
+}
+
+/// The shares of the examples that are not trained on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shares {
+    pub validation: f64,
+    pub test: f64,
+}
+
+impl Shares {
+    fn check(self) -> Result<()> {
+        let Self { validation, test } = self;
+        if test >= 0.0 && validation >= 0.0 && test + validation < 1.0 {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "--test and --validation are shares, such as 0.2 and 0.1, whose sum is below 1; not \
+             {test} and {validation}"
+        )))
+    }
+}
+
+/// Holds out `shares` of each class, or of all examples where the task has no classes. For the
+/// graphs' classes, that is [`hold_out`] twice.
+pub(crate) fn at_random(
+    targets: &Targets<'_>,
+    task: Task,
+    shares: Shares,
+    seed: u64,
+) -> Result<Parts> {
+    shares.check()?;
+    let classes = match task {
+        Task::Classify => targets.classes()?.indices,
+        Task::MultiLabel | Task::Regress => vec![None; targets.examples()],
+    };
+    let hold_out = |examples: &[usize], fraction| {
+        hold_out_of_each(shuffled(examples, |example| classes[example], seed), fraction)
+    };
+    let outer = hold_out(&targets.labelled(), shares.test);
+    let inner = hold_out(&outer.kept, shares.validation / (1.0 - shares.test));
+    Ok(Parts { train: inner.kept, validation: inner.held_out, test: outer.held_out })
+}
+
+/// The parts that the data names under [`split_key`](super::ReadOptions::split_key).
+pub(crate) fn by_column(targets: &Targets<'_>) -> Result<Parts> {
+    let (data, column) = (targets.data, split_key(targets.data)?);
+    let mut parts = Parts::default();
+    for example in targets.labelled() {
+        let Some(value) = column.value(example) else { continue };
+        match &*value.to_lowercase() {
+            "train" => parts.train.push(example),
+            "val" | "valid" | "validation" => parts.validation.push(example),
+            "test" => parts.test.push(example),
+            _ => {
+                let message = format!(
+                    "{} names no part; write train, valid, test or nothing, or split by group:{}",
+                    quoted(value),
+                    column.name
+                );
+                return Err(data.fault(column, example, &message));
+            }
+        }
+    }
+    if parts.train.is_empty() {
+        let (noun, key) = (data.level.noun(), quoted(&column.name));
+        let message = format!("no {noun} with a target has \"train\" under {key}; mark some");
+        return Err(Error::new(message).at(column.file.as_deref().unwrap_or(data.origin())));
+    }
+    Ok(parts)
+}
+
+/// Keeps together the examples with the same value under
+/// [`split_key`](super::ReadOptions::split_key). The parts come as near to `shares` as whole groups
+/// in a seeded order allow, and a part with a share has at least one.
+pub(crate) fn by_groups(targets: &Targets<'_>, shares: Shares, seed: u64) -> Result<Parts> {
+    shares.check()?;
+    let (data, column) = (targets.data, split_key(targets.data)?);
+    let (examples, mut groups) = (targets.labelled(), vec![Vec::new(); column.values.len()]);
+    for &example in &examples {
+        let missing = || data.fault(column, example, "it is in no group; name one");
+        groups[column.cells[example].ok_or_else(missing)? as usize].push(example);
+    }
+    groups.retain(|group| !group.is_empty());
+    let shares = [shares.test, shares.validation];
+    let needed = 1 + shares.iter().filter(|&&share| share > 0.0).count();
+    if groups.len() < needed {
+        let (key, found) = (quoted(&column.name), counted(groups.len(), "group"));
+        let message = format!(
+            "{key} has {found}, too few for {needed} parts; choose another key, or pass \
+             --validation 0"
+        );
+        return Err(Error::new(message).at(column.file.as_deref().unwrap_or(data.origin())));
+    }
+    Seeded::new(seed).shuffle(&mut groups);
+    let mut later_parts = needed;
+    let [test, validation] = shares.map(|share| {
+        if share == 0.0 {
+            return Vec::new();
+        }
+        later_parts -= 1;
+        take_groups(&mut groups, share * examples.len() as f64, later_parts)
+    });
+    let mut train = groups.concat();
+    train.sort_unstable();
+    Ok(Parts { train, validation, test })
+}
+
+/// Takes each group that brings the count of examples nearer to `due`, or else the smallest.
+/// At least `spared` groups stay.
+fn take_groups(groups: &mut Vec<Vec<usize>>, due: f64, spared: usize) -> Vec<usize> {
+    let (mut taken, mut left) = (Vec::new(), groups.len());
+    groups.retain(|group| {
+        let helps = left > spared && taken.len() as f64 + group.len() as f64 / 2.0 < due;
+        if helps {
+            taken.extend(group);
+            left -= 1;
+        }
+        !helps
+    });
+    let smallest = (0..groups.len()).min_by_key(|&group| groups[group].len());
+    if let Some(smallest) = smallest.filter(|_| taken.is_empty()) {
+        taken = groups.remove(smallest);
+    }
+    taken.sort_unstable();
+    taken
+}
+
+fn split_key(data: &Dataset) -> Result<&Column> {
+    let unread = || Error::new("it was read without a key to split by").at(data.origin());
+    data.columns.split_key.as_ref().ok_or_else(unread)
 }

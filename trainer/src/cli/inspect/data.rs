@@ -3,7 +3,8 @@
 use crate::Result;
 use crate::analysis::wl::{self, Ceiling};
 use crate::cli::output;
-use crate::data::{Dataset, Summary};
+use crate::data::targets::{Choice, Targets};
+use crate::data::{Dataset, Level, Summary};
 use crate::wording::{counted, listed};
 
 /// The deepest models of the study.
@@ -15,16 +16,56 @@ struct Report<'a> {
     #[serde(flatten)]
     summary: Summary,
     wl_ceiling: Option<Ceiling>,
+    target: Option<Target>,
+}
+
+#[derive(serde::Serialize)]
+struct Target {
+    level: Level,
+    columns: Vec<String>,
+    /// The graphs or nodes that have a value.
+    labelled: usize,
+    /// Missing if the values fit no task.
+    #[serde(flatten)]
+    choice: Option<Choice>,
+}
+
+impl Target {
+    fn of(data: &Dataset) -> Option<Self> {
+        let targets = Targets::of(data).ok()?;
+        Some(Self {
+            level: data.level,
+            columns: targets.names().into_iter().map(String::from).collect(),
+            labelled: targets.labelled().len(),
+            choice: targets.choose_task().map_err(output::note).ok(),
+        })
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let (columns, labelled) =
+            (listed(&self.columns), counted(self.labelled, self.level.noun()));
+        let task = |Choice { task, reason }: &Choice| {
+            format!("  task             {task}, because {reason}")
+        };
+        let target = format!("  target           {columns}, on {labelled}");
+        [target].into_iter().chain(self.choice.iter().map(task)).collect()
+    }
 }
 
 pub(super) fn run(data: &Dataset, json: bool) -> Result<()> {
     let wl_ceiling = (data.classes().len() > 1).then(|| wl::ceiling(data, LAYERS)).flatten();
-    let report = Report { name: data.name(), summary: Summary::of(data), wl_ceiling };
+    let report = Report {
+        name: data.name(),
+        summary: Summary::of(data),
+        wl_ceiling,
+        target: Target::of(data),
+    };
     let summary = &report.summary;
     if json {
         output::print_json(&report)?;
     } else {
         let mut lines = sizes(data, summary);
+        lines.extend(report.target.iter().flat_map(Target::lines));
         lines.extend(classes(summary));
         lines.extend(report.wl_ceiling.iter().flat_map(|found| ceiling(found, summary)));
         output::print(lines.join("\n"))?;

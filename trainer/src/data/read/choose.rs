@@ -1,6 +1,4 @@
-//! Which of a record's properties become features, class and ground truth: the options choose.
-
-use std::collections::BTreeMap;
+//! Which of a record's properties become features, targets and ground truth: the options choose.
 
 use super::edge_data::{Part, WAY_OUT};
 use super::keys::{find, same_key};
@@ -8,12 +6,12 @@ use super::notes::Owner;
 use super::reader::Reader;
 use super::record::Record;
 use super::sheet::{Fault, Sheet, lacking};
-use super::value;
 use crate::Result;
-use crate::data::Annotated;
 use crate::data::edge_list::EdgeList;
 use crate::data::graph::NodeIds;
-use crate::data::names::{coded, is_missing};
+use crate::data::names::coded;
+use crate::data::value;
+use crate::data::{Annotated, Level, ReadOptions};
 use crate::wording::counted;
 
 impl Reader<'_> {
@@ -25,9 +23,10 @@ impl Reader<'_> {
 
     /// Adds `record` to the data set.
     pub(super) fn add_record(&mut self, mut record: Record<'_>) -> Result<()> {
+        self.gather(&record)?;
         let graph = self.take_edges(&mut record)?;
         let mut graph = self.with_node_data(graph, &record).map_err(|f| record.at_node(f))?;
-        self.describe(&mut graph, &record.properties);
+        self.describe(&mut graph, &record);
         graph.graph.ids = NodeIds::Listed(record.ids);
         self.add(graph).map_err(|error| error.at(&record.text.origin))
     }
@@ -37,7 +36,7 @@ impl Reader<'_> {
         (list.labels, list.label_names) =
             self.edge_part(record, Part::Labels, |sheet, keys, _| {
                 let labels = sheet.complete(keys[0], WAY_OUT)?;
-                match labels.iter().position(|label| is_missing(label.trim())) {
+                match labels.iter().position(|label| value::is_missing(label.trim())) {
                     Some(item) => Err(Fault { item, message: lacking(keys[0], WAY_OUT) }),
                     None => Ok((coded(labels.into_iter().map(value::category)), 1)),
                 }
@@ -95,18 +94,24 @@ impl Reader<'_> {
             self.notes.key(Owner::Node, key, true);
             Some(key)
         };
-        if let Some(key) = options.label_key("label").and_then(&mut take) {
+        let is_feature =
+            |key: &&str| sheet.key(key).is_some_and(|key| !is_node_target(options, sheet, key));
+        if let Some(key) = options.label_key("label").filter(is_feature).and_then(&mut take) {
             let labels = sheet.complete(key, "--no-node-labels")?;
             graph = graph.with_labels(labels.into_iter().map(value::category));
         }
         // Gephi and d3 keep the place of a node in its picture as `x` and `y`.
         let is_layout = options.node_attributes.is_empty()
-            && sheet.key("y").is_some()
+            && is_feature(&"y")
             && find(&sheet.columns, "x")
                 .is_some_and(|(_, x)| x.given().all(|(_, x)| value::is_number(x.trim())));
         if !is_layout {
-            let keys: Vec<_> =
-                options.attribute_keys("x").into_iter().filter_map(&mut take).collect();
+            let keys: Vec<_> = options
+                .attribute_keys("x")
+                .into_iter()
+                .filter(is_feature)
+                .filter_map(&mut take)
+                .collect();
             graph = graph.with_attributes(sheet.numbers(&keys, "node", "--no-node-attributes")?);
         }
         for (pattern, key) in options.mask_keys() {
@@ -118,20 +123,52 @@ impl Reader<'_> {
     }
 
     /// Takes the class and the name of `graph` from its properties.
-    fn describe(&mut self, graph: &mut Annotated, properties: &BTreeMap<String, String>) {
-        properties.keys().for_each(|key| self.notes.key(Owner::Graph, key, false));
+    fn describe(&mut self, graph: &mut Annotated, record: &Record<'_>) {
+        record.properties.keys().for_each(|key| self.notes.key(Owner::Graph, key, false));
         let mut take = |key: &str| {
-            let (key, value) = find(properties, key)?;
+            let (key, (value, _)) = find(&record.properties, key)?;
             self.notes.key(Owner::Graph, key, true);
             Some(value.trim()).filter(|value| !value.is_empty())
         };
-        if let Some(class) = take(self.options.graph_label.as_deref().unwrap_or("label")) {
+        if let Some(class) = self.options.class_key("label").and_then(&mut take) {
             graph.class = Some(value::category(class).into());
         }
         if let Some(name) = take("name") {
             graph.graph.name = Some(name.into());
         }
     }
+
+    /// Takes the targets and the key of the split.
+    fn gather(&mut self, record: &Record<'_>) -> Result<()> {
+        let (first, sheet) = (self.examples.count, &record.node_data);
+        for gathered in self.examples.keys(Level::Graph) {
+            let Some((key, (value, offset))) = find(&record.properties, gathered.key) else {
+                continue;
+            };
+            gathered.is_found(&mut self.notes, Owner::Graph, key);
+            gathered.set(first, value, |fault| record.text.error_at(*offset, fault))?;
+        }
+        for gathered in self.examples.keys(Level::Node) {
+            let Some(key) = sheet.key(gathered.key) else { continue };
+            gathered.is_found(&mut self.notes, Owner::Node, key);
+            // Only a table has other commas, and its nodes stand in a file of their own.
+            if sheet.commas != value::Commas::List {
+                gathered.is_in(&record.text.origin, sheet.commas == value::Commas::Decimal);
+            }
+            for (item, value) in sheet.by_item(key).into_iter().enumerate() {
+                let at = |fault| record.at_node(Fault { item, message: format!(": {fault}") });
+                gathered.set(first + item, value.unwrap_or_default(), at)?;
+            }
+        }
+        let is_target =
+            |key: &str| sheet.key(key).is_some_and(|key| is_node_target(self.options, sheet, key));
+        self.options.check_features(is_target).map_err(|error| error.at(&record.text.origin))
+    }
+}
+
+/// Whether `key`, as `sheet` spells it, is the nodes' target, which no model may read.
+fn is_node_target(options: &ReadOptions, sheet: &Sheet, key: &str) -> bool {
+    options.node_targets().iter().any(|target| sheet.key(target) == Some(key))
 }
 
 /// The edges' numbers, and how many each has.

@@ -2,12 +2,13 @@
 //! `nodes class`; for each node a line `tag count neighbours… attributes…`.
 
 use super::edge_data::{Part, WAY_OUT};
+use super::limits;
 use super::notes::Owner;
 use super::reader::Reader;
 use super::text::Text;
-use super::{limits, value};
 use crate::Result;
-use crate::data::Annotated;
+use crate::data::value;
+use crate::data::{Annotated, Level};
 use crate::wording::{counted, quoted};
 
 /// One number alone, and then two fields: no edge list starts so, unless with a count, and its
@@ -48,7 +49,11 @@ pub(super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()> {
     // The format has no way to leave the tag out, so sets without labels give all nodes a 0.
     let read = &mut reader.graphs[before..];
     let is_filler = read.iter().flat_map(|graph| &graph.label_names).all(|name| name == "0");
+    let is_target = reader.options.node_targets().contains(&"tag");
+    let checked = reader.options.check_features(|key| is_target && key == "tag");
+    checked.map_err(|error| error.at(&text.origin))?;
     let has_tags = match reader.options.label_key("") {
+        _ if is_target => false,
         Some("") => !is_filler,
         key => key == Some("tag"),
     };
@@ -139,10 +144,19 @@ fn graph<'t>(
             )
         });
     }
-    Ok(Annotated::new(graph)
-        .with_labels(tags)
-        .with_attributes(attributes)
-        .with_class(value::category(class)))
+    let first = reader.examples.count;
+    let at = |fault| text.error(head, fault);
+    for gathered in reader.examples.keys(Level::Graph).iter_mut().filter(|g| g.key == "label") {
+        gathered.is_found(&mut reader.notes, Owner::Graph, "label");
+        gathered.set(first, class, at)?;
+    }
+    for gathered in reader.examples.keys(Level::Node).iter_mut().filter(|g| g.key == "tag") {
+        gathered.is_found(&mut reader.notes, Owner::Node, "tag");
+        (first..).zip(&tags).try_for_each(|(example, tag)| gathered.set(example, tag, at))?;
+    }
+    let class = reader.options.class_key("").map(|_| value::category(class).into());
+    let graph = Annotated::new(graph).with_labels(tags).with_attributes(attributes);
+    Ok(Annotated { class, ..graph })
 }
 
 #[inline]

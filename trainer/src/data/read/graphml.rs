@@ -8,11 +8,12 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
 use super::keys::same_key;
+use super::limits;
 use super::reader::Reader;
 use super::record::Record;
 use super::text::Text;
-use super::{limits, value};
 use crate::data::NodeId;
+use crate::data::value;
 use crate::wording::quoted;
 use crate::{Error, Result};
 
@@ -211,7 +212,7 @@ impl<'t> Parser<'_, '_, 't> {
                 values.default = Some(default.clone());
             }
             if matches!(owner.as_str(), "graph" | "all") {
-                record.properties.insert(key.clone(), default.clone());
+                record.properties.insert(key.clone(), (default.clone(), self.offset));
             }
         }
         self.graph(element, &mut record, &mut edges, true)?;
@@ -256,7 +257,11 @@ impl<'t> Parser<'_, '_, 't> {
         let visited = self.children(|parser, child| match name(child) {
             "node" => parser.node(child, record, edges),
             "edge" => parser.edge(child, directed, record, edges),
-            "data" if is_outermost => parser.data(child).map(|data| record.properties.extend(data)),
+            "data" if is_outermost => {
+                let data = parser.data(child)?;
+                record.properties.extend(data.map(|(key, value)| (key, (value, parser.offset))));
+                Ok(())
+            }
             "hyperedge" => Err(parser.error("hyperedges cannot be read; replace each by a node with an edge to each of its ends")),
             _ => parser.skip(),
         });

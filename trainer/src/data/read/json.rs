@@ -15,9 +15,9 @@ use super::notes::Owner;
 use super::reader::Reader;
 use super::record::Record;
 use super::text::{Text, is_comment};
-use super::value;
 use crate::Result;
 use crate::data::NodeId;
+use crate::data::value;
 use crate::wording::{listed, quoted};
 
 pub(super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()> {
@@ -82,7 +82,7 @@ fn graph(reader: &mut Reader<'_>, text: &Text, source: &str) -> Result<()> {
         object.0.extend(Object::parse(text, own, "\"graph\"")?.0);
     }
     for (key, value) in object.0 {
-        record.properties.insert(key.into(), scalar(text, value)?.into());
+        record.properties.insert(key.into(), (scalar(text, value)?.into(), text.offset(value)));
     }
     let (nodes, edges) = (list(text, nodes, "nodes")?, list(text, edges, "edges")?);
     let id_key = id_key(reader, text, &nodes)?;

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use super::edge_data::Part;
 use super::notes::{Notes, Owner};
-use crate::data::{MOTIF, ReadOptions};
+use crate::data::{Level, MOTIF, ReadOptions};
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
+
+/// The key of the target, unless the user names one or the graphs have a class.
+pub(super) const USUAL_TARGET: &str = "y";
 
 /// The entry of `key`, or else of one that differs only in case.
 pub(super) fn find<'m, V>(map: &'m BTreeMap<String, V>, key: &str) -> Option<(&'m String, &'m V)> {
@@ -27,6 +30,52 @@ impl ReadOptions {
             _ if self.no_node_attributes => Vec::new(),
             [] => vec![usual],
             keys => keys.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// The key of a graph's class, unless a target takes its place.
+    pub(super) fn class_key<'a>(&'a self, usual: &'a str) -> Option<&'a str> {
+        (!self.names_graph_target()).then(|| self.graph_label.as_deref().unwrap_or(usual))
+    }
+
+    /// The keys of the nodes that are targets.
+    pub(super) fn node_targets(&self) -> Vec<&str> {
+        match (self.level, self.target.as_slice()) {
+            (Level::Graph, _) => Vec::new(),
+            (Level::Node, []) => vec![USUAL_TARGET],
+            (Level::Node, keys) => keys.iter().map(String::as_str).collect(),
+        }
+    }
+
+    pub(super) fn names_graph_target(&self) -> bool {
+        self.level == Level::Graph && !self.target.is_empty()
+    }
+
+    /// Fails where the options contradict each other about the target.
+    pub(super) fn check_roles(&self) -> Result<()> {
+        if self.names_graph_target() && self.graph_label.is_some() {
+            return Err(Error::new(
+                "--target and --graph-label both say what to predict; keep one",
+            ));
+        }
+        if let Some(twice) =
+            (1..self.target.len()).find(|&i| self.target[..i].contains(&self.target[i]))
+        {
+            let key = quoted(&self.target[twice]);
+            return Err(Error::new(format!("--target names {key} twice; keep one")));
+        }
+        Ok(())
+    }
+
+    /// Fails if the user named as a feature of the nodes a key that `is_target`.
+    pub(super) fn check_features(&self, is_target: impl Fn(&str) -> bool) -> Result<()> {
+        match self.node_label.iter().chain(&self.node_attributes).find(|key| is_target(key)) {
+            Some(key) => Err(Error::new(format!(
+                "{} is the nodes' target, so a model must not read it; take it from --node-label \
+                 or --node-attributes, or name another --target",
+                quoted(key)
+            ))),
+            None => Ok(()),
         }
     }
 
@@ -51,6 +100,8 @@ pub(super) fn check(options: &ReadOptions, notes: &Notes) -> Result<()> {
         ("--node-gt", options.node_gt.as_slice(), nodes_or_edges),
         ("--node-mask", &options.node_mask, nodes_or_edges),
         ("--graph-label", options.graph_label.as_slice(), &[Owner::Graph]),
+        ("--target", &options.target, &[Owner::of(options.level)]),
+        ("--split", options.split_key.as_slice(), &[Owner::of(options.level)]),
         ("--edge-label", Part::Labels.named(options), &[Owner::Edge]),
         ("--edge-attributes", Part::Attributes.named(options), &[Owner::Edge]),
         ("--edge-weight", Part::Weights.named(options), &[Owner::Edge]),

@@ -85,6 +85,7 @@ impl Dataset {
 
 impl<'o> Reader<'o> {
     fn open(origin: &str, options: &'o ReadOptions) -> Result<Self> {
+        options.check_roles()?;
         let mut reader = Self::new(split_extension(file_name(origin)).0, options);
         let mut table =
             |path: &Option<PathBuf>| path.as_deref().map(|path| reader.file_text(path)).transpose();
@@ -99,6 +100,7 @@ impl<'o> Reader<'o> {
             return Err(Error::new("a built-in set takes no table").at(table.origin));
         }
         let mut data = set.generate(set.graphs(), BuiltIn::SEED);
+        data.level = self.options.level;
         if self.options.no_node_attributes {
             data.attributes = 0;
             data.graphs.iter_mut().for_each(|graph| graph.attributes.clear());
@@ -143,6 +145,11 @@ impl<'o> Reader<'o> {
         let mut data =
             Dataset { edge_problem, ..Dataset::assemble(&self.name, origin, self.graphs)? };
         keys::check(self.options, &self.notes).map_err(|error| error.at(origin))?;
+        data.level = self.options.level;
+        data.columns = self.examples.finish(origin, !data.classes.is_empty(), &mut self.notes)?;
+        if self.options.names_graph_target() {
+            data.take_classes_from_target();
+        }
         data.notes = self.notes.sentences(&data);
         Ok(data)
     }

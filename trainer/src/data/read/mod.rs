@@ -1,11 +1,12 @@
 //! Reading the files that people have. Each format has its own file, and they share the rest:
-//! `decode` for encodings, `value` for spellings, `choose` for the keys that the options choose.
+//! `decode` for encodings, `data::value` for spellings, `choose` for the keys that the options choose.
 
 mod choose;
 mod collection;
 mod decode;
 mod detect;
 mod edge_data;
+mod examples;
 mod folder;
 mod gin;
 mod graphml;
@@ -21,6 +22,5 @@ mod structure;
 mod table;
 mod text;
 mod tu;
-mod value;
 
 pub use load::{load, parse};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Level};
 use crate::wording::{counted, listed, quoted};
 
 /// What a key describes.
@@ -15,6 +15,13 @@ pub(super) enum Owner {
 
 impl Owner {
     pub const ALL: [Self; 3] = [Self::Node, Self::Edge, Self::Graph];
+
+    pub fn of(level: Level) -> Self {
+        match level {
+            Level::Graph => Self::Graph,
+            Level::Node => Self::Node,
+        }
+    }
 
     pub fn noun(self) -> &'static str {
         match self {
@@ -80,7 +87,7 @@ impl Notes {
         for (owner, remedy) in [
             (Owner::Node, "see --node-label, --node-attributes and --node-mask"),
             (Owner::Edge, "see --edge-label, --edge-attributes and --edge-weight"),
-            (Owner::Graph, "--graph-label names the class"),
+            (Owner::Graph, "see --graph-label and --target"),
         ] {
             let unused: Vec<_> = self.keys(owner).filter(|key| !key.1).map(|key| key.0).collect();
             if !unused.is_empty() {

@@ -1,6 +1,7 @@
 //! What every format reads into.
 
 use super::edge_data::EdgeFindings;
+use super::examples::Examples;
 use super::limits;
 use super::notes::Notes;
 use super::text::Text;
@@ -16,6 +17,7 @@ pub(super) struct Reader<'o> {
     pub edge_findings: EdgeFindings,
     /// [`ReadOptions::edge_keys`], which each edge is held against.
     pub edge_keys: Vec<&'o str>,
+    pub examples: Examples<'o>,
     pub bytes_left: u64,
     /// Until a table of edges takes it.
     pub node_table: Option<Text>,
@@ -31,6 +33,7 @@ impl<'o> Reader<'o> {
             notes: Notes::default(),
             edge_findings: EdgeFindings::default(),
             edge_keys: options.edge_keys(),
+            examples: Examples::new(options),
             bytes_left: limits::BYTES,
             node_table: None,
             graph_table: None,
@@ -38,6 +41,7 @@ impl<'o> Reader<'o> {
     }
 
     pub fn add(&mut self, graph: Annotated) -> Result<()> {
+        self.examples.end_graph(graph.graph.nodes());
         self.graphs.push(graph);
         limits::check(self.graphs.len(), limits::GRAPHS, "graphs")
     }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::limits;
 use super::sheet::{Fault, Sheet};
 use super::text::Text;
-use super::{limits, value};
 use crate::data::NodeId;
+use crate::data::value;
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
 
@@ -17,7 +18,8 @@ pub(super) struct Record<'t> {
     offsets: Vec<usize>,
     places: HashMap<NodeId, u32>,
     pub node_data: Sheet,
-    pub properties: BTreeMap<String, String>,
+    /// The graph's own values, each with where it stands in that file.
+    pub properties: BTreeMap<String, (String, usize)>,
     /// The file that lists the edges.
     pub edge_text: &'t Text,
     pub edges: Vec<[u32; 2]>,
@@ -109,6 +111,7 @@ impl<'t> Record<'t> {
         Ok(())
     }
 
+    /// An error on the line of a node.
     pub fn at_node(&self, Fault { item, message }: Fault) -> Error {
         let id = quoted(&self.ids[item].to_string());
         self.text.error_at(self.offsets[item], format!("node {id}{message}"))

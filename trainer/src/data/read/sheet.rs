@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::keys::find;
-use super::value::Commas;
-use super::{limits, value};
+use super::limits;
+use crate::data::value::{self, Commas};
 use crate::wording::{counted, quoted};
 
 /// The values of one key. It is sparse, since each item could bring keys of its own.

@@ -2,3 +2,5 @@
 
 mod edges;
 mod inputs;
+mod splits;
+mod targets;

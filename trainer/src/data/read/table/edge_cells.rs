@@ -4,9 +4,9 @@ use super::super::edge_data::Part;
 use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::record::Record;
-use super::super::value;
 use super::layout::{Table, named};
 use super::rows::Row;
+use crate::data::value;
 
 pub(super) struct EdgeCells {
     header: Vec<String>,

@@ -3,15 +3,16 @@
 
 use std::collections::HashMap;
 
+use super::super::limits;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
-use super::super::{limits, value};
 use super::edge_cells::EdgeCells;
 use super::layout::{GRAPH_COLUMN, Table, column};
 use super::rows::{HEAD, Row};
 use crate::Result;
 use crate::data::NodeId;
+use crate::data::value;
 use crate::wording::{counted, quoted};
 
 /// The graphs of a table, in the order of their first rows.
@@ -35,7 +36,7 @@ impl<'t> Graphs<'t> {
         limits::check(place + 1, limits::GRAPHS, "graphs")
             .map_err(|e| text.error_at(row.offset, e))?;
         self.records.push(Record::new(self.text));
-        self.records[place].properties.insert("name".into(), name.to_string());
+        self.records[place].properties.insert("name".into(), (name.to_string(), row.offset));
         self.places.insert(name.into(), place);
         Ok(&mut self.records[place])
     }

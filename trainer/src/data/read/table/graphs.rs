@@ -1,15 +1,17 @@
-//! A table with the class of each graph.
+//! A table with the class or the targets of each graph.
 
 use std::collections::HashMap;
 
+use super::super::examples::Role;
 use super::super::folder::{file_name, split_extension};
 use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::text::Text;
-use super::super::value;
 use super::layout::{Table, column, named};
 use crate::Result;
-use crate::data::Annotated;
+use crate::data::column::Column;
+use crate::data::value;
+use crate::data::{Annotated, Level};
 use crate::wording::{listed, quoted};
 
 const NAME_COLUMN: [&str; 8] =
@@ -32,7 +34,7 @@ fn directory(graphs: &[Annotated]) -> HashMap<String, Option<usize>> {
     places
 }
 
-/// Gives the graphs that were read their classes.
+/// Gives the graphs that were read their classes or targets.
 pub(in super::super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()> {
     let places = directory(&reader.graphs);
     let look_up = |name: &str| {
@@ -44,13 +46,33 @@ pub(in super::super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()>
         let cells = &table.head[place].cells;
         cells.len() == 2 && look_up(&cells[0]).is_some() && column(cells, &NAME_COLUMN).is_none()
     });
-    let (name_column, class_column) = if let Some(place) = bare {
+    let name_column = if let Some(place) = bare {
         table.start_at(reader, place, false)?;
-        (0, 1)
+        0
     } else {
-        let name_column = table.start_keyed(reader, None, &NAME_COLUMN)?;
-        (name_column, class_column(reader, &table, name_column)?)
+        table.start_keyed(reader, None, &NAME_COLUMN)?
     };
+    let header =
+        if bare.is_some() { vec![String::new(), "label".into()] } else { table.header.clone() };
+    let decimal_comma = table.commas(reader) == value::Commas::Decimal;
+    // Where each of the targets and the key of the split stands. A table's `y` is a class.
+    let mut columns = Vec::new();
+    for gathered in reader.examples.keys(Level::Graph) {
+        let found = named(&header, gathered.key).filter(|_| gathered.role != Role::UsualTarget);
+        if let Some(column) = found {
+            gathered.is_found(&mut reader.notes, Owner::Graph, &header[column]);
+            gathered.is_in(&text.origin, decimal_comma);
+        }
+        columns.push(found);
+    }
+    let class_column = match bare {
+        Some(_) => reader.options.class_key("").map(|_| 1),
+        None => class_column(reader, &table, name_column, &columns)?,
+    };
+    if let Some(column) = class_column {
+        let (name, file) = (header[column].clone(), Some(text.origin.clone()));
+        reader.examples.class = Column { name, file, decimal_comma, ..Column::default() };
+    }
     let mut rows = HashMap::new();
     table.for_each(reader, |reader, row| {
         let name = row.cell(name_column);
@@ -62,34 +84,50 @@ pub(in super::super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()>
         if let Some(first) = rows.insert(index, row.offset) {
             return Err(fault(&format!("is already on line {}; keep one row", text.line(first))));
         }
-        if !row.cell(class_column).is_empty() {
-            reader.graphs[index].class = Some(value::category(row.cell(class_column)).into());
+        if let Some(class) = class_column.map(|column| row.cell(column)).filter(|c| !c.is_empty()) {
+            reader.graphs[index].class = Some(value::category(class).into());
+        }
+        for (gathered, column) in reader.examples.keys(Level::Graph).iter_mut().zip(&columns) {
+            let cell = column.map_or("", |column| row.cell(column));
+            gathered.set(index, cell, |fault| text.error_at(row.offset, fault))?;
         }
         Ok(())
     })?;
-    if reader.graphs.iter().all(|graph| graph.class.is_none()) {
+    if class_column.is_some() && reader.graphs.iter().all(|graph| graph.class.is_none()) {
         return Err(text.error_at(0, "the table gives no graph a class; fill it in, or remove it"));
     }
     Ok(())
 }
 
-fn class_column(reader: &mut Reader<'_>, table: &Table<'_>, name_column: usize) -> Result<usize> {
-    let header = &table.header;
-    let found = match &reader.options.graph_label {
+/// A table that has the key of the split, or lies beside other targets, need have no class.
+fn class_column(
+    reader: &mut Reader<'_>,
+    table: &Table<'_>,
+    name_column: usize,
+    taken: &[Option<usize>],
+) -> Result<Option<usize>> {
+    let (options, header) = (reader.options, &table.header);
+    let only_other = (header.len() == 2).then(|| 1 - name_column);
+    let found = match &options.graph_label {
+        _ if options.names_graph_target() => None,
         Some(key) => named(header, key),
         None => column(header, &["label", "class", "y", "target"])
-            .or((header.len() == 2).then(|| 1 - name_column)),
+            .or(only_other.filter(|&other| !taken.contains(&Some(other)))),
     };
     for (column, key) in
         header.iter().enumerate().filter(|&(column, key)| column != name_column && !key.is_empty())
     {
         reader.notes.key(Owner::Graph, key, found == Some(column));
     }
-    found.ok_or_else(|| {
+    let has_other_use = options.names_graph_target()
+        || options.level == Level::Node
+        || taken.iter().any(Option::is_some);
+    if found.is_none() && !has_other_use {
         let message = format!(
-            "the table needs a column of graphs and one of classes (columns found: {}); name the classes' column with --graph-label",
+            "the table needs a column of graphs and one of classes (columns found: {}); name the classes' column with --graph-label, or other targets with --target",
             listed(header)
         );
-        table.text.error_at(0, message)
-    })
+        return Err(table.text.error_at(0, message));
+    }
+    Ok(found)
 }

@@ -1,10 +1,10 @@
 //! Where the edges of a table start, and which columns hold their ends.
 
 use super::super::reader::Reader;
-use super::super::value;
 use super::layout::{Table, column, named, plain};
 use super::rows::Row;
 use crate::Result;
+use crate::data::value;
 use crate::wording::{listed, quoted};
 
 /// Plain names of the two ends, from networkx, Gephi, igraph, SNAP, DGL, Neo4j and habit.

@@ -3,9 +3,9 @@
 use super::super::keys::same_key;
 use super::super::reader::Reader;
 use super::super::text::Text;
-use super::super::value::Commas;
 use super::rows::{self, HEAD, Row, Rows};
 use crate::Result;
+use crate::data::value::Commas;
 use crate::wording::{counted, listed, quoted};
 
 /// The names of a column that tells which graph a row belongs to.

@@ -1,8 +1,8 @@
 //! Text into rows of cells, whatever parts them.
 
 use super::super::text::{Text, is_blank, is_comment};
-use super::super::value;
 use crate::Result;
+use crate::data::value;
 
 /// The rows, comments aside, by which a table's layout is judged.
 pub(super) const HEAD: usize = 50;

@@ -7,15 +7,16 @@ use super::super::edge_data::{Part, WAY_OUT};
 use super::super::notes::Owner;
 use super::super::text::Text;
 use super::membership::Membership;
-use super::parts::{Parts, attributes, one_category};
+use super::parts::{SetFiles, attributes, one_category};
 use crate::Result;
 use crate::data::edge_list::EdgeList;
-use crate::data::names::{coded, is_missing};
+use crate::data::names::coded;
+use crate::data::value;
 use crate::wording::{counted, quoted};
 
 /// The edges of each graph, or of none if they have no data.
 pub(super) fn read(
-    parts: &mut Parts<'_, '_>,
+    parts: &mut SetFiles<'_, '_>,
     arcs: &[[u32; 2]],
     membership: &Membership,
 ) -> Result<Vec<EdgeList>> {
@@ -67,7 +68,7 @@ pub(super) fn read(
 }
 
 /// The files of `part`, each with a line for each of `arcs`.
-fn texts(parts: &mut Parts<'_, '_>, part: Part, arcs: usize) -> Result<Vec<Text>> {
+fn texts(parts: &mut SetFiles<'_, '_>, part: Part, arcs: usize) -> Result<Vec<Text>> {
     let options = parts.reader.options;
     let keys = part.keys(options, part.noun()).into_iter();
     let texts = keys.filter_map(|key| parts.optional(Owner::Edge, key, arcs).transpose()).collect();
@@ -78,7 +79,7 @@ fn labels<'t>(text: &'t Text, listings: &[&[usize]]) -> Result<Vec<Cow<'t, str>>
     let lines: Vec<_> = text.lines().collect();
     let label = |listing: &&[usize]| {
         let (first, label) = (lines[listing[0]], one_category(lines[listing[0]]));
-        if is_missing(&label) {
+        if value::is_missing(&label) {
             let message = format!("the edge has no label; give it one, or pass {WAY_OUT}");
             return Err(text.error(first, message));
         }

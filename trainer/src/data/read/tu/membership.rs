@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::super::limits;
 use super::super::text::Text;
-use super::super::{limits, value};
 use crate::Result;
+use crate::data::value;
 use crate::wording::quoted;
 
 /// Which graph each node is in.

@@ -5,6 +5,7 @@ mod edges;
 mod membership;
 mod parts;
 mod set;
+mod targets;
 
 pub(super) use parts::prefix_of;
 pub(super) use set::read;

@@ -8,7 +8,7 @@ use super::super::keys::find;
 use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::text::Text;
-use super::super::value;
+use crate::data::value;
 use crate::wording::counted;
 use crate::{Error, Result};
 
@@ -20,7 +20,7 @@ pub(in super::super) fn prefix_of(file: &str) -> Option<&str> {
 }
 
 /// The files of one data set.
-pub(super) struct Parts<'a, 'o> {
+pub(super) struct SetFiles<'a, 'o> {
     pub reader: &'a mut Reader<'o>,
     folder: &'a mut Folder,
     prefix: &'a str,
@@ -28,7 +28,7 @@ pub(super) struct Parts<'a, 'o> {
     files: BTreeMap<String, String>,
 }
 
-impl<'a, 'o> Parts<'a, 'o> {
+impl<'a, 'o> SetFiles<'a, 'o> {
     pub fn new(reader: &'a mut Reader<'o>, folder: &'a mut Folder, prefix: &'a str) -> Self {
         let files = folder.files.iter().filter_map(|file| {
             let (stem, extension) = split_extension(file);
@@ -55,6 +55,11 @@ impl<'a, 'o> Parts<'a, 'o> {
                 .error(format!("{name}_{part}.txt is missing; TU data needs it")));
         };
         self.folder.read(self.reader, file)
+    }
+
+    /// The part that holds `key`, such as `node_labels`, as the folder spells it.
+    pub fn find(&self, owner: Owner, key: &str) -> Option<&str> {
+        find(&self.files, &format!("{}_{key}", owner.noun())).map(|(part, _)| part.as_str())
     }
 
     /// The file of `key`, which must have a line for each of `count` nodes, edges or graphs.

@@ -6,9 +6,9 @@ use super::super::folder::{Folder, file_name};
 use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::text::Text;
-use super::edges;
 use super::membership::Membership;
-use super::parts::{Parts, attributes, one_category};
+use super::parts::{SetFiles, attributes, one_category};
+use super::{edges, targets};
 use crate::Result;
 use crate::data::graph::NodeIds;
 use crate::data::{Annotated, NodeId};
@@ -20,19 +20,27 @@ pub(in super::super) fn read(
 ) -> Result<()> {
     let options = reader.options;
     reader.name = file_name(prefix).into();
-    let mut parts = Parts::new(reader, folder, prefix);
+    let mut parts = SetFiles::new(reader, folder, prefix);
     let membership = Membership::read(&parts.required("graph_indicator")?)?;
     let arcs = membership.arcs(&parts.required("A")?)?;
     let (nodes, graphs) = (membership.places.len(), membership.members.len());
 
-    let classes =
-        parts.optional(Owner::Graph, options.graph_label.as_deref().unwrap_or("labels"), graphs)?;
+    let classes = options.class_key("labels").map(|key| parts.optional(Owner::Graph, key, graphs));
+    let classes = classes.transpose()?.flatten();
+    let targets = targets::read(&mut parts, &membership, classes.is_some())?;
     let mut classes = classes.iter().flat_map(Text::lines).map(one_category);
-    let labels = options.label_key("labels").map(|key| parts.optional(Owner::Node, key, nodes));
+    let is_target = |key: &str| {
+        parts.find(Owner::Node, key).is_some_and(|part| targets.iter().any(|target| target == part))
+    };
+    options.check_features(is_target).map_err(|error| error.at(prefix))?;
+    let label_key = options.label_key("labels").filter(|key| !is_target(key));
+    let mut attribute_keys = options.attribute_keys("attributes");
+    attribute_keys.retain(|key| !is_target(key));
+    let labels = label_key.map(|key| parts.optional(Owner::Node, key, nodes));
     let labels = labels.transpose()?.flatten();
     let labels: Vec<_> = labels.iter().flat_map(Text::lines).map(one_category).collect();
     let mut blocks = Vec::new();
-    for key in options.attribute_keys("attributes") {
+    for key in attribute_keys {
         blocks
             .extend(parts.optional(Owner::Node, key, nodes)?.as_ref().map(attributes).transpose()?);
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::data::NodeId;
+use super::graph::NodeId;
 use crate::wording::quoted;
 
 /// The fields of a line of numbers. Where semicolons or tabs part them, a comma is a decimal mark.
@@ -25,7 +25,7 @@ pub(super) fn whole(text: &str) -> Option<i64> {
     })
 }
 
-fn decimal<T: std::str::FromStr>(text: &str) -> Option<T> {
+pub(super) fn decimal<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.parse().ok().or_else(|| text.replace(',', ".").replace('−', "-").parse().ok())
 }
 
@@ -63,7 +63,7 @@ pub(super) fn numbers(text: &str, into: &mut Vec<f32>) -> Result<(), String> {
     Ok(())
 }
 
-fn word(text: &str) -> Option<bool> {
+pub(super) fn word(text: &str) -> Option<bool> {
     let among = |words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     match (among(["true", "yes", "t", "y"]), among(["false", "no", "f", "n"])) {
         (false, false) => None,
@@ -148,4 +148,10 @@ impl Commas {
 pub(super) fn may_be_grouped(text: &str) -> bool {
     let (whole, rest) = text.trim_start_matches('-').split_once('.').unwrap_or_default();
     matches!(whole.len(), 1..=3) && !whole.starts_with('0') && rest.len() == 3 && is_number(text)
+}
+
+/// How files say that there is no value. `Na` is sodium, and `none` may be a class.
+pub(super) fn is_missing(text: &str) -> bool {
+    matches!(text, "" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>")
+        || ["nan", "null"].iter().any(|word| word.eq_ignore_ascii_case(text))
 }

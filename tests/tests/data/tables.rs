@@ -98,3 +98,10 @@ fn an_export_that_lost_all_its_edges_gets_a_note() {
         assert!(parse(zip).unwrap().notes()[0].starts_with("there is no edge at all"));
     }
 }
+
+#[test]
+fn a_row_of_totals_below_the_nodes_gets_a_note() {
+    let nodes = "id,x\n1,1\n2,2\nTotal,3\n";
+    let data = parse(zipped(&[("edges.csv", "source,target\n1,2\n"), ("nodes.csv", nodes)]));
+    assert!(data.unwrap().notes()[0].contains("\"Total\" ends the numbered nodes"));
+}

@@ -89,8 +89,10 @@ impl EdgeFindings {
                     findings.width = Some(width);
                     return Ok(values);
                 }
-                Err(fault) if part.named(options).is_empty() => findings.fault = Some(fault),
-                Err(fault) => return Err(fault),
+                Err(fault) if part.named(options).is_empty() => {
+                    findings.fault = Some(with_remedy(fault));
+                }
+                Err(fault) => return Err(with_remedy(fault)),
             }
         }
         Ok(T::default())
@@ -133,5 +135,13 @@ impl EdgeFindings {
             problem.get_or_insert(fault.to_string());
         }
         Ok(problem)
+    }
+}
+
+/// A remedy follows a semicolon, and a fault in a number may have none of its own.
+fn with_remedy(fault: Error) -> Error {
+    match fault.to_string() {
+        message if message.contains("; ") => fault,
+        message => Error::new(format!("{message}; correct it, or pass {WAY_OUT}")),
     }
 }

@@ -143,7 +143,7 @@ fn unusable_edge_data_is_left_out_unless_its_key_was_named() {
     for (contents, named, phrases) in cases {
         let data = read(&contents, "").unwrap();
         let problem = data.edge_problem.as_ref().unwrap();
-        says(problem, &phrases);
+        says(problem, &[phrases[0], phrases[1], "; "]);
         says(data.notes.join("\n"), &["left out the edge", problem]);
         assert_eq!(
             (data.edge_labels.len(), data.edge_attributes, data.edge_weights),

@@ -117,6 +117,8 @@ pub(in super::super) fn read(
     for record in graphs.records {
         if nodes.is_none() {
             refuse_stray_words(text, &record, rims.unwrap_or_default())?;
+        } else {
+            note_footer(reader, &record);
         }
         reader.add_record(record)?;
     }
@@ -177,6 +179,20 @@ fn refuse_matrix(table: &Table<'_>) -> Result<()> {
         return Err(table.text.error_at(first.offset, message));
     }
     Ok(())
+}
+
+/// A row of totals below a table of nodes would be one more node, with features and a target.
+fn note_footer(reader: &mut Reader<'_>, record: &Record<'_>) {
+    let [above @ .., NodeId::Text(word)] = &record.ids[..] else { return };
+    if above.len() > 1
+        && above.iter().all(|id| matches!(id, NodeId::Number(_)))
+        && !record.edges.as_flattened().contains(&(above.len() as u32))
+    {
+        let (origin, word) = (&record.text.origin, quoted(word));
+        reader.notes.say(format!(
+            "{origin}: {word} ends the numbered nodes and is in no edge; remove the row if it is no node"
+        ));
+    }
 }
 
 /// Among numbered nodes, a word in the first or last row (`rims`) is a unit or a footer, and

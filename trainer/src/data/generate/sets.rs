@@ -48,10 +48,10 @@ impl BuiltIn {
     /// Every built-in set.
     pub const ALL: &[Self] = &[Self::Ba2Grid, Self::Ba2Motif, Self::GridHouse];
 
-    /// The seed of the set that [`load`](super::load) gives for a built-in name.
+    /// The seed of the set that [`load`](crate::data::load) gives for a built-in name.
     pub const SEED: u64 = 0;
 
-    /// The name by which [`load`](super::load) knows it.
+    /// The name by which [`load`](crate::data::load) knows it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Ba2Grid => "ba2grid",

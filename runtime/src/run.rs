@@ -3,7 +3,7 @@
 use crate::colours::Colours;
 use crate::error::{At, Fault};
 use crate::format::plan;
-use crate::kernels::{Machine, sum};
+use crate::kernels::{Machine, copy, pool};
 use crate::load::{Body, run_stages};
 use crate::result::{Meaning, Notes};
 use crate::stages::Pass;
@@ -32,7 +32,7 @@ pub(crate) fn run<'w>(
         (false, false) => (logits, &mut [][..]),
     };
     cam.fill(0.0);
-    logits.iter_mut().zip(body.bias).for_each(|(logit, bias)| *logit = *bias);
+    copy(logits, body.bias);
     let pass = &mut Pass {
         machine,
         colours: Colours::new(graph, needs.directions, colours)?,
@@ -92,11 +92,11 @@ fn offsets<'r>(
     room: &'r mut [f32],
 ) -> Result<&'r [f32], Fault> {
     let offsets = room.span_mut(0, logits.len())?;
-    offsets.iter_mut().zip(body.bias).for_each(|(offset, bias)| *offset = *bias);
+    copy(offsets, body.bias);
     if !body.has(plan::EXACT) {
         let nodes = cam.len() / logits.len().max(1);
         for (output, (offset, logit)) in offsets.iter_mut().zip(logits).enumerate() {
-            *offset = logit - sum(cam.span(output * nodes, nodes)?);
+            *offset = logit - pool(cam.span(output * nodes, nodes)?, &[]);
             if !offset.is_finite() {
                 return Err(Fault::NonFinite);
             }

@@ -20,6 +20,8 @@ struct Inputs<'a> {
     neighbours: &'a [u32],
     labels: &'a [Label],
     attributes: &'a [f32],
+    #[cfg(feature = "gine")]
+    arc_labels: &'a [Label],
     workspace: &'a mut [u32],
     number: u32,
 }
@@ -27,7 +29,7 @@ struct Inputs<'a> {
 #[unsafe(no_mangle)]
 extern "C" fn _start(inputs: &mut Inputs<'_>) {
     black_box(&explain(inputs));
-    #[cfg(feature = "everything")]
+    #[cfg(feature = "version-1")]
     black_box(&all_else(inputs));
     #[cfg(feature = "with-a-panic")]
     black_box(inputs.offsets[inputs.number as usize]);
@@ -39,12 +41,14 @@ fn explain(inputs: &mut Inputs<'_>) -> Result<(), Error> {
     let model = Model::from_bytes(inputs.model)?;
     let graph = Graph::new(inputs.offsets, inputs.neighbours)?;
     let graph = graph.with_labels(inputs.labels).with_attributes(inputs.attributes);
+    #[cfg(feature = "gine")]
+    let graph = graph.with_arc_labels(inputs.arc_labels).with_arc_attributes(inputs.attributes);
     let result = model.explain(graph, inputs.workspace)?;
     black_box((result.class(), result.logits(), result.cam(inputs.number as usize)));
     Ok(())
 }
 
-#[cfg(feature = "everything")]
+#[cfg(feature = "version-1")]
 fn all_else(inputs: &mut Inputs<'_>) -> Result<(), Error> {
     use graphcam_runtime::{Direction, GraphBuf};
 
@@ -60,6 +64,11 @@ fn all_else(inputs: &mut Inputs<'_>) -> Result<(), Error> {
 
     let (nodes, edges) = (inputs.number as usize, inputs.neighbours.as_chunks().0);
     black_box(Graph::from_edges(nodes, edges, black_box(Direction::Undirected), inputs.workspace)?);
+    #[cfg(feature = "everything")]
+    {
+        let edges = graphcam_runtime::EdgeList::new(edges, Direction::Undirected);
+        black_box(black_box(edges).build(nodes, inputs.workspace)?);
+    }
     Ok(())
 }
 

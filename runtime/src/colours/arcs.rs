@@ -57,7 +57,8 @@ impl<'w> ArcLists<'w> {
 }
 
 /// The words that tell an arc from others between the same colours.
-#[inline(always)]
+#[cfg_attr(x86_simd, inline(always))]
+#[cfg_attr(not(x86_simd), inline(never))]
 fn data<'g>(graph: &Graph<'g>, attributes: usize, arc: u32) -> (u32, &'g [f32], u32) {
     let arc = arc as usize;
     (

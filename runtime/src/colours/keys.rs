@@ -15,7 +15,8 @@ pub(crate) fn canonical_bits(value: &f32) -> u32 {
 
 /// A sum, so that SIMD can take the words side by side. With fewer rounds of `mix`, rows of a few
 /// round numbers would collide.
-#[inline(always)]
+#[cfg_attr(all(feature = "program", not(simd)), inline(never))]
+#[cfg_attr(any(not(feature = "program"), simd), inline(always))]
 pub(crate) fn hash(values: &[f32]) -> u32 {
     let words = values.iter().map(canonical_bits);
     let terms = words.enumerate().map(|(place, word)| mix(mix(mix(0, word), place as u32), 0));

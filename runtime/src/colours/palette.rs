@@ -2,8 +2,6 @@
 
 use crate::error::{At, Fault};
 
-const EMPTY: u32 = u32::MAX;
-
 /// A partition of the nodes. Colours are numbered in the order of their first nodes.
 pub(super) struct Partition<'w> {
     /// By node.
@@ -14,7 +12,7 @@ pub(super) struct Partition<'w> {
 
 /// Numbers the distinct nodes.
 pub(super) struct Palette<'w> {
-    /// An open-addressed table of colours, at most half full.
+    /// An open-addressed table, at most half full: a colour plus one, or zero.
     pub table: &'w mut [u32],
     /// By colour: the first node that has it.
     pub first_node: &'w mut [u32],
@@ -34,20 +32,19 @@ impl Palette<'_> {
         let (keys, first_node) =
             (partition.key.span_mut(0, nodes)?, self.first_node.span_mut(0, nodes)?);
         let (table, mut count) = (&mut *self.table, 0);
-        table.fill(EMPTY);
+        table.fill(0);
         for (node, colour) in partition.colour.iter_mut().enumerate() {
             let key = keys.at(node)?;
             let mut slot = ((u64::from(key) * table.len() as u64) >> 32) as usize;
             *colour = loop {
-                let found = table.at(slot)?;
-                if found == EMPTY {
-                    table.put(slot, count)?;
+                let Some(found) = table.at(slot)?.checked_sub(1) else {
+                    table.put(slot, count + 1)?;
                     first_node.put(count as usize, node as u32)?;
                     // No later node's key is lost, as `count <= node`.
                     keys.put(count as usize, key)?;
                     count += 1;
                     break count - 1;
-                }
+                };
                 if keys.at(found as usize)? == key
                     && alike(node, first_node.at(found as usize)? as usize)?
                 {

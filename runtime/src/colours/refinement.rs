@@ -150,7 +150,8 @@ impl<'w> Colours<'w> {
     #[inline(always)]
     fn refine_any(&mut self) -> Result<(), Fault> {
         #[cfg(feature = "edges")]
-        if self.directions > 0 {
+        // Only a fused loop takes a plain round.
+        if self.directions > 0 || !cfg!(fused) {
             let Self { graph, now, before, palette, senders, lists, directions, .. } = self;
             return arcs::refine(
                 graph,
@@ -233,7 +234,8 @@ impl<'w> Colours<'w> {
     }
 
     /// Each node's colour, each colour's number of nodes, and room for a float for each colour.
-    #[inline(always)]
+    #[cfg_attr(all(feature = "program", not(simd)), inline(never))]
+    #[cfg_attr(any(not(feature = "program"), simd), inline(always))]
     pub fn with_sizes(&mut self) -> Result<(&[u32], &[u32], &mut [f32]), Fault> {
         // The palette's table is free until the next round.
         let Palette { table, count, .. } = &mut self.palette;

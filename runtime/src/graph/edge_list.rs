@@ -5,6 +5,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use super::edges::{Direction, group_by_target, split_storage};
 use super::view::Graph;
 use crate::error::{At, Fault};
+use crate::kernels::copy;
 use crate::sort::sort_by_key;
 use crate::{Error, Label};
 
@@ -127,7 +128,7 @@ fn by_arc<'a, T: Pod>(
     let words = storage.split_off_mut(..words).ok_or(Fault::Shape)?;
     for (arc, &half) in order.iter().enumerate() {
         let row = values.span(half as usize / 2 * width, width)?;
-        words.span_mut(arc * width, width)?.iter_mut().zip(row).for_each(|(to, from)| *to = *from);
+        copy(words.span_mut(arc * width, width)?, row);
     }
     Ok(cast_slice_mut(words))
 }

@@ -14,6 +14,7 @@ mod machine;
 #[cfg(feature = "pna")]
 mod moments;
 mod number;
+mod plain;
 mod pool;
 #[cfg(any(feature = "gesn", feature = "functions"))]
 mod tanh;
@@ -28,6 +29,7 @@ pub(crate) use machine::Machine;
 #[cfg(feature = "pna")]
 pub(crate) use moments::Moments;
 pub(crate) use number::{Aggregate, Divisor, Number, Rows};
-pub(crate) use pool::{pool, sum};
+pub(crate) use plain::{copy, finite};
+pub(crate) use pool::pool;
 #[cfg(feature = "gesn")]
 pub(crate) use tanh::tanh;

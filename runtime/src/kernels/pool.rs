@@ -9,27 +9,28 @@ const MANTISSA_BITS: u32 = 23;
 /// [`MAX_NODES`](crate::MAX_NODES), the sum stays below 2⁶².
 const GUARD_BITS: u32 = 14;
 
-/// `Σ counts[i] * terms[i]`, for finite terms.
+/// `Σ counts[i] * terms[i]`, for finite terms. Past the end of `counts`, each term counts once.
 #[cfg_attr(simd, inline(always))]
+#[cfg_attr(all(feature = "program", not(simd)), inline(never))]
 pub(crate) fn pool(terms: &[f32], counts: &[u32]) -> f32 {
-    weighted(terms, counts.iter().copied())
-}
-
-/// `Σ terms[i]`, for finite terms.
-pub(crate) fn sum(terms: &[f32]) -> f32 {
-    weighted(terms, core::iter::repeat(1))
-}
-
-#[inline(always)]
-fn weighted(terms: &[f32], counts: impl Iterator<Item = u32>) -> f32 {
     let exponent = |term: f32| (term.abs().to_bits() >> MANTISSA_BITS).max(1);
     let largest = terms.iter().fold(1, |largest, &term| exponent(term).max(largest));
-    let mut total = 0_i64;
-    for (&term, count) in terms.iter().zip(counts) {
+    let fixed = |term: f32| {
         // Leaves the leading 1 of a normal number in place.
         let mantissa = term.abs().to_bits() - ((exponent(term) - 1) << MANTISSA_BITS);
         let size = (i64::from(mantissa) << GUARD_BITS) >> (largest - exponent(term)).min(63);
-        total += if term.is_sign_negative() { -size } else { size } * i64::from(count);
+        if term.is_sign_negative() { -size } else { size }
+    };
+    let mut total = 0_i64;
+    if cfg!(simd) && counts.len() == terms.len() {
+        terms
+            .iter()
+            .zip(counts)
+            .for_each(|(&term, &count)| total += fixed(term) * i64::from(count));
+    } else {
+        for (place, &term) in terms.iter().enumerate() {
+            total += fixed(term) * i64::from(counts.get(place).copied().unwrap_or(1));
+        }
     }
     const STEP: f32 = 1.0 / (1_u64 << (MANTISSA_BITS + GUARD_BITS)) as f32;
     total as f32 * STEP * f32::from_bits(largest << MANTISSA_BITS)

@@ -51,5 +51,6 @@ pub(crate) fn run_stages<N: Number>(body: &Body<'_>, pass: &mut Pass<'_, '_>) ->
     if let Some(plan) = &body.plan {
         return v2::run_stages::<N>(body, plan, pass);
     }
-    v1::run_stages::<N>(body, pass)
+    // Loading has refused version 1 otherwise.
+    if cfg!(fused) { v1::run_stages::<N>(body, pass) } else { Err(Error::Malformed) }
 }

@@ -5,11 +5,15 @@
 use super::body::Body;
 use crate::Error;
 use crate::kernels::Number;
-use crate::stages::{Pass, Room, Rooms, Stage, check_layer, take_layer};
+use crate::stages::{Pass, Room, Rooms, Stage, check_layer, take_layer, without_fused_loops};
 use crate::tensor::DenseChain;
 
 /// Checks that each step takes what the one before gives, and gives the header's sizes.
+#[cfg_attr(feature = "program", inline(never))]
 pub(super) fn check(body: &Body<'_>) -> Result<[u16; 4], Error> {
+    if !cfg!(fused) {
+        return Err(without_fused_loops(body.layers));
+    }
     let (tensors, classes) = (body.tensors, body.bias.len());
     let (mut width, mut head) = (body.encoding.width(), tensors.chain(body.input_head));
     let (mut embedding, mut message, mut scratch) = (classes, 0, 0);
@@ -34,7 +38,9 @@ pub(super) fn check(body: &Body<'_>) -> Result<[u16; 4], Error> {
     Ok([classes as u16, words(embedding)?, words(message)?, words(scratch)?])
 }
 
-#[inline(always)]
+/// Beside version 2 it has a stack frame of its own, which the other then does not pay for.
+#[cfg_attr(all(feature = "program", not(simd)), inline(never))]
+#[cfg_attr(any(not(feature = "program"), simd), inline(always))]
 pub(super) fn run_stages<N: Number>(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
     let [_, words, message, _] = body.sizes.map(usize::from);
     let (mut input, mut output) = (Room { offset: 0, words }, Room { offset: words, words });

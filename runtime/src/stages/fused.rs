@@ -33,6 +33,17 @@ impl Fused<'_> {
     }
 }
 
+/// Why a build without any fused loop refuses the first of `records`. It then links no decoder.
+#[inline(never)]
+pub(crate) fn without_fused_loops(records: &[u8]) -> Error {
+    // By the variants of `LayerKind`.
+    const FEATURES: &[&str] = &["gin", "graphconv", "graphconv", "gcn", "pna", "gesn"];
+    let kind = records.first().copied().unwrap_or(0);
+    FEATURES
+        .get(usize::from(kind))
+        .map_or(Error::UnknownContent, |&feature| Error::Unsupported { feature })
+}
+
 #[inline(never)]
 pub(crate) fn take_layer<'a>(
     records: &mut &'a [u8],

@@ -15,7 +15,7 @@ use crate::Error;
 use crate::colours::Colours;
 use crate::error::{At, Fault};
 use crate::format::{LANES, padded};
-use crate::kernels::tanh;
+use crate::kernels::{copy, tanh};
 use crate::tensor::check_floats;
 
 pub(super) fn check(layer: &Layer<'_>, inputs: usize, tolerance: f32) -> Result<Shape, Error> {
@@ -66,7 +66,7 @@ pub(super) fn run(
     if turn.input.offset != rooms.output.offset {
         let ([_, output, state], _) = share_out::<f32>(pass.memory, pass.scratch, nodes, tables)?;
         let state = (*state).span(0, pass.colours.count() * padded(units))?;
-        output.iter_mut().zip(state).for_each(|(to, from)| *to = *from);
+        copy(output, state);
     }
     Ok(Written { width: units, unit: 1.0 })
 }

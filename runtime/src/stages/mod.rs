@@ -20,7 +20,7 @@ mod stage;
 mod tables;
 mod update;
 
-pub(crate) use fused::{check_layer, take_layer};
+pub(crate) use fused::{check_layer, take_layer, without_fused_loops};
 pub(crate) use layer::{Rooms, Written};
 #[cfg(feature = "program")]
 pub(crate) use map::{Domain, Sources};

@@ -4,12 +4,8 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::pass::Pass;
 use crate::error::{At, Fault};
-use crate::format::{Operand, Space};
-use crate::kernels::pool;
-
-fn finite(values: &[f32]) -> Result<(), Fault> {
-    if values.iter().all(|value| value.is_finite()) { Ok(()) } else { Err(Fault::NonFinite) }
-}
+use crate::format::{Op, Operand, Space};
+use crate::kernels::{copy, finite, float_rows, pool};
 
 /// Gives each colour the row of the colour that it had before the last round.
 pub(super) fn carry(
@@ -26,7 +22,7 @@ pub(super) fn carry(
         let (low, high) =
             memory.split_at_mut_checked(start + colour * words).ok_or(Fault::Shape)?;
         let from = (*low).span(start + parent * words, words)?;
-        high.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+        copy::<f32>(cast_slice_mut(high), cast_slice(from));
     }
     Ok(())
 }
@@ -47,13 +43,13 @@ pub(super) fn pool_nodes(
             *term = f32::from_bits(memory.at(start + colour * table.words() + channel)?) + 0.0;
         }
         finite(terms)?;
-        let greater = |a: f32, b: f32| if b > a { b } else { a };
-        let pooled = if maximum {
-            terms.iter().copied().reduce(greater).unwrap_or(0.0)
+        let mut pooled = [0.0];
+        if maximum {
+            float_rows::fold(Op::Max, &mut pooled, terms);
         } else {
-            pool(terms, sizes)
-        };
-        memory.put(*graph_rows + to.offset as usize + channel, pooled.to_bits())?;
+            pooled = [pool(terms, sizes)];
+        }
+        memory.put(*graph_rows + to.offset as usize + channel, bytemuck::cast(pooled))?;
     }
     Ok(())
 }
@@ -65,16 +61,12 @@ pub(super) fn output(pass: &mut Pass<'_, '_>, from: &Operand) -> Result<(), Faul
         Space::Graph => (*graph_rows + from.offset as usize, &[0][..]),
         _ => (from.offset as usize * colours.graph.nodes(), colours.of_nodes()),
     };
-    let (width, logits) = (usize::from(from.width), cast_slice_mut::<_, u32>(logits));
+    let width = usize::from(from.width);
     for (index, &row) in rows.iter().enumerate() {
         let row = (**memory).span(start + row as usize * from.words(), width)?;
-        logits
-            .span_mut(index * width, width)?
-            .iter_mut()
-            .zip(row)
-            .for_each(|(to, from)| *to = *from);
+        copy(logits.span_mut(index * width, width)?, cast_slice(row));
     }
-    finite(cast_slice(logits))
+    finite(logits)
 }
 
 /// Adds each node's value in `table` to its CAM for `output`.

@@ -101,7 +101,7 @@ fn embed_refuses_what_would_not_work() {
     graphcam!("embed", model, "--format=c", "--out", model).fails(2, &["would replace it"]);
     let large = ModelFile::open(tiny()).unwrap().with_section(101, Some(&[0; 192 * 1024])).unwrap();
     graphcam!("embed", files.model("large.gcam", &large), "--chip=cortex-m0")
-        .fails(2, &["has 196608"]);
+        .fails(2, &["has 172032"]);
 }
 
 #[test]

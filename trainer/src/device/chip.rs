@@ -40,7 +40,7 @@ impl Chip {
     pub fn model_region(self) -> Range<u32> {
         match self {
             Self::CortexM4 => 0x0004_0000..0x0040_0000,
-            Self::CortexM0 => 0x0001_0000..0x0004_0000,
+            Self::CortexM0 => 0x0001_0000..0x0003_A000,
             Self::Riscv32 => 0x8004_0000..0x8040_0000,
         }
     }

@@ -9,9 +9,14 @@ use xshell::{Cmd, Shell};
 
 use super::workspace::{CHIPS, M4, artefact, cargo};
 
-/// A name for the record, the features, and the most bytes on the Cortex-M4F.
-const BUILDS: [(&str, &str, u64); 2] =
-    [("float GIN", "", 16 * 1024), ("everything", "everything", 40 * 1024)];
+/// A name for the record, the features, and the most bytes on the Cortex-M4F. The other chips link
+/// only the last.
+const BUILDS: [(&str, &str, u64); 4] = [
+    ("float GIN", "gin", 16 * 1024),
+    ("float GINE", "gine", 24 * 1024),
+    ("format version 1", "version-1", 40 * 1024),
+    ("everything", "everything", 64 * 1024),
+];
 
 fn link<'s>(sh: &'s Shell, target: &str, features: &str) -> Result<Cmd<'s>> {
     Ok(cargo(sh, "build", target)?.args(["--package", "footprint", "--features", features]))
@@ -21,7 +26,9 @@ fn link<'s>(sh: &'s Shell, target: &str, features: &str) -> Result<Cmd<'s>> {
 pub fn measure(sh: &Shell) -> Result<Vec<(String, u64)>> {
     let mut sizes = Vec::new();
     for (chip, target) in CHIPS {
-        for (name, features, _) in BUILDS.into_iter().skip(usize::from(target != M4)) {
+        for (name, features, _) in
+            BUILDS.into_iter().skip(if target == M4 { 0 } else { BUILDS.len() - 1 })
+        {
             link(sh, target, features)?.run()?;
             sizes.push((
                 format!("{chip}, {name}"),

@@ -7,8 +7,8 @@ use super::workspace::{CHIPS, M4, WORKSPACE, cargo};
 
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
 
-/// None, each layer kind alone, and each number type alone. The firmware has all together.
-const RUNTIME_FEATURES: [&str; 8] = [
+/// None, each layer kind and each part of version 2 alone, and each number type alone. The firmware has all together.
+const RUNTIME_FEATURES: [&str; 11] = [
     "",
     "float,gin",
     "float,graphconv",
@@ -17,6 +17,9 @@ const RUNTIME_FEATURES: [&str; 8] = [
     "integer,pna",
     "gesn",
     "float,integer,gcn",
+    "program",
+    "edges,integer",
+    "functions,gin",
 ];
 
 pub fn run(sh: &Shell) -> Result<()> {

@@ -2,25 +2,27 @@
 
 use crate::error::{At, Fault};
 use crate::format::{Op, padded};
+use crate::kernels::copy;
 #[cfg(feature = "functions")]
 use crate::kernels::{functions, tanh::tanh};
 use crate::tensor::Dense;
 
 /// `to[k] = operation(to[k], from[k])`. A narrower `from` has each channel repeated.
 #[inline(always)]
-fn combine(to: &mut [f32], from: &[f32], operation: impl Fn(f32, f32) -> f32) {
+fn combine(mut to: &mut [f32], from: &[f32], operation: impl Fn(f32, f32) -> f32) {
     if from.len() == to.len() {
         return to.iter_mut().zip(from).for_each(|(to, &from)| *to = operation(*to, from));
     }
-    let run = to.len().checked_div(from.len()).unwrap_or(0).max(1);
-    for (to, &from) in to.chunks_mut(run).zip(from) {
+    let run = to.len().checked_div(from.len()).unwrap_or(0);
+    for &from in from {
+        let to = to.split_off_mut(..run).unwrap_or_default();
         to.iter_mut().for_each(|to| *to = operation(*to, from));
     }
 }
 
 #[inline(always)]
 pub(crate) fn repeat(to: &mut [f32], from: &[f32]) {
-    combine(to, from, |_, from| from);
+    if to.len() == from.len() { copy(to, from) } else { apply(Op::Repeat, to, from) }
 }
 
 /// One channel of an element-wise step. Those with one operand ignore `b`.
@@ -29,6 +31,7 @@ pub(crate) fn repeat(to: &mut [f32], from: &[f32]) {
 fn channel(op: Op, a: f32, b: f32) -> f32 {
     let choose = |condition: bool, yes: f32, no: f32| if condition { yes } else { no };
     match op {
+        Op::Repeat => b,
         Op::Relu => choose(a <= 0.0, 0.0, a),
         Op::Add => a + b,
         Op::Sub => a - b,
@@ -58,28 +61,31 @@ fn channel(op: Op, a: f32, b: f32) -> f32 {
 }
 
 /// `to = op(to, b)`, where `b` is empty for a step with one operand.
-#[cfg_attr(simd, inline(always))]
-#[cfg_attr(not(simd), inline(never))]
+#[cfg_attr(x86_simd, inline(always))]
+#[cfg_attr(not(x86_simd), inline(never))]
 pub(crate) fn apply(op: Op, to: &mut [f32], b: &[f32]) {
     let b = if b.is_empty() { &[0.0] } else { b };
     // With a loop of its own, a step is vectorised. Where flash is scarce, only the sum has one.
     macro_rules! own_loops {
-        ($($name:ident)+) => {
+        ($($unary:ident)+; $($name:ident)+) => {
             match op {
-                Op::Add => combine(to, b, |a, b| a + b),
+                Op::Add if cfg!(simd) || to.len() == b.len() => combine(to, b, |a, b| a + b),
+                $(Op::$unary if cfg!(simd) => for a in to { *a = channel(Op::$unary, *a, 0.0) },)+
                 $(Op::$name if cfg!(simd) => combine(to, b, #[inline(always)] |a, b| channel(Op::$name, a, b)),)+
                 _ => combine(to, b, |a, b| channel(op, a, b)),
             }
         };
     }
-    own_loops!(Relu Sub Mul Div Max Keep Leaky Exp Tanh Sigmoid);
+    own_loops!(Relu Exp Tanh Sigmoid; Repeat Sub Mul Div Max Keep Leaky);
 }
 
 /// Joins each run of channels by `op`, from left to right.
-#[inline(always)]
-pub(crate) fn fold(op: Op, to: &mut [f32], from: &[f32]) {
-    let run = from.len().checked_div(to.len()).unwrap_or(0).max(1);
-    for (to, from) in to.iter_mut().zip(from.chunks(run)) {
+#[cfg_attr(x86_simd, inline(always))]
+#[cfg_attr(not(x86_simd), inline(never))]
+pub(crate) fn fold(op: Op, to: &mut [f32], mut from: &[f32]) {
+    let run = from.len().checked_div(to.len()).unwrap_or(0);
+    for to in to {
+        let from = from.split_off(..run).unwrap_or_default();
         *to = from.iter().copied().reduce(|a, b| channel(op, a, b)).unwrap_or(0.0);
     }
 }

@@ -9,7 +9,7 @@ use crate::format::{
 };
 use crate::load::body::Body;
 use crate::plan::Plan;
-use crate::stages::{check_layer, take_layer};
+use crate::stages::{check_layer, take_layer, without_fused_loops};
 use crate::tensor::check_floats;
 
 /// Gives the header's sizes.
@@ -59,6 +59,7 @@ impl Checker<'_> {
             StageKind::MapGraph | StageKind::MapColours | StageKind::Convolve | StageKind::MapArcs
         );
         ensure(is_map || steps.is_empty())?;
+        ensure(kind != StageKind::Convolve || self.plan.has(plan::ARCS))?;
         // What runs for each output may change nothing but its CAM.
         ensure(match kind {
             StageKind::MapGraph | StageKind::MapColours => true,
@@ -71,6 +72,7 @@ impl Checker<'_> {
                 ensure(usize::from(output.width) == self.body.encoding.width())?;
                 self.padded_table(output, Space::Written)?;
             }
+            StageKind::Fused if !cfg!(fused) => return Err(without_fused_loops(self.layers)),
             StageKind::Fused => self.fused(stage)?,
             StageKind::Observe => {
                 check_floats(&[f32::from_bits(stage.value)])?;
@@ -238,7 +240,7 @@ impl Checker<'_> {
         }
         // Only a step that goes channel by channel may overwrite its first operand.
         let in_place = step.a == *to && step.op.is_elementwise();
-        for operand in operands.into_iter().take(count).skip(in_place.into()) {
+        for operand in operands.get(in_place.into()..count).unwrap_or_default() {
             self.read(operand, scope, arcs)?;
         }
         let entry = self.ledger.find(to)?;

@@ -42,6 +42,7 @@ pub(crate) fn run_stages<N: Number>(
         let map = |domain| Stage::Map { domain, steps, sources: &sources };
         let stage = match record.kind {
             StageKind::Encode => Stage::Encode { encoding: &body.encoding, to: room(output) },
+            StageKind::Fused if !cfg!(fused) => return Err(Error::Malformed),
             StageKind::Fused => Stage::Fused {
                 layer: layer.insert(take_layer(&mut layers, body.tensors)?),
                 rooms: Rooms {

@@ -1,6 +1,6 @@
 //! Choosing the rows that a chain of steps runs on.
 
-use super::frame::{Frame, Row, Sources};
+use super::frame::{Frame, MOST_ROWS, Row, Sources};
 use super::step;
 use crate::Error;
 use crate::colours::Colours;
@@ -9,9 +9,6 @@ use crate::error::{At, Fault};
 use crate::format::flag;
 use crate::format::{Op, Space, Step};
 use crate::stages::pass::Pass;
-
-/// Without SIMD, rows gain nothing from going through a step together.
-const MOST_ROWS: usize = if cfg!(simd) { 16 } else { 1 };
 
 /// What has a row.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,12 +130,16 @@ impl Chain<'_> {
                 row.set(far, self.stored.at(other)? as usize);
                 rows.put(filled, row)?;
                 (row.rank, filled) = (row.rank + 1, filled + 1);
-                if filled == self.block {
+                if filled == MOST_ROWS || filled == self.block {
                     self.run_body(body, rows.span(0, core::mem::take(&mut filled))?)?;
                 }
             }
         }
-        if filled > 0 { self.run_body(body, rows.span(0, filled)?) } else { Ok(()) }
+        if MOST_ROWS > 1 && filled > 0 {
+            self.run_body(body, rows.span(0, filled)?)
+        } else {
+            Ok(())
+        }
     }
 
     #[cfg(feature = "edges")]

@@ -6,6 +6,9 @@ use crate::kernels::Machine;
 use crate::tensor::Tensors;
 use crate::{Graph, Label};
 
+/// Without SIMD, rows gain nothing from going through a step together.
+pub(super) const MOST_ROWS: usize = if cfg!(simd) { 16 } else { 1 };
+
 /// What steps read beside the workspace.
 #[derive(Clone, Copy)]
 pub(crate) struct Sources<'s> {
@@ -78,8 +81,8 @@ impl Frame<'_> {
     }
 
     /// The operands of `step` for `count` rows from `row` on. Only registers have more than one.
-    #[cfg_attr(simd, inline(always))]
-    #[cfg_attr(not(simd), inline(never))]
+    #[cfg_attr(x86_simd, inline(always))]
+    #[cfg_attr(not(x86_simd), inline(never))]
     pub fn operands(
         &mut self,
         step: &Step,

@@ -6,6 +6,7 @@ use super::frame::{Frame, Row};
 use crate::Error;
 use crate::error::{At, Fault};
 use crate::format::{Op, Step};
+use crate::kernels::copy;
 
 /// An added self-loop has zeros for its attributes, its label and its weight.
 pub(super) fn read(frame: &mut Frame<'_>, step: &Step, row: &Row) -> Result<(), Error> {
@@ -65,6 +66,6 @@ pub(super) fn look_up(frame: &mut Frame<'_>, step: &Step, row: &Row) -> Result<(
         });
     }
     let found = constants.span(step.b.offset as usize + index as usize * words, words)?;
-    operands.to.iter_mut().zip(found).for_each(|(to, from)| *to = *from);
+    copy(operands.to, found);
     Ok(())
 }

@@ -2,14 +2,14 @@
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::frame::{Frame, Operands, Row};
+use super::frame::{Frame, MOST_ROWS, Operands, Row};
 use super::inputs;
 use crate::Error;
 use crate::error::{At, Fault};
 use crate::format::{Cells, Op, Operand, Step, flag, padded};
 #[cfg(feature = "integer")]
 use crate::kernels::integer_rows;
-use crate::kernels::{Number, Rows, float_rows};
+use crate::kernels::{Number, Rows, copy, finite, float_rows};
 use crate::tensor::Tensors;
 
 #[inline(never)]
@@ -19,6 +19,8 @@ pub(super) fn run(
     rows: &[Row],
     layer: usize,
 ) -> Result<(), Error> {
+    // Tells the compiler that there is no loop where a block is one row.
+    let rows = if MOST_ROWS == 1 { rows.span(0, 1)? } else { rows };
     let outcome = match step.op {
         Op::Attributes | Op::Label | Op::Weight | Op::Added | Op::Nodes | Op::Seed => {
             return rows.iter().try_for_each(|row| inputs::read(frame, step, row));
@@ -72,7 +74,7 @@ fn transfer<T: Pod>(step: &Step, row: &mut [T], a: &[T]) -> Result<(), Fault> {
         padding.fill(T::zeroed());
         (to, a.span(first, width)?)
     };
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+    copy(to, from);
     Ok(())
 }
 
@@ -88,9 +90,10 @@ fn in_floats(
     // What is left to do is `to = op(to, b)`, after `to = a` unless that is empty.
     let (a, op, b) = match step.op {
         Op::Copy | Op::Place => {
-            let finite = step.flags & flag::FINITE == 0
-                || a.iter().fold(true, |finite, value: &f32| finite & value.is_finite());
-            return if finite { transfer(step, whole, a) } else { Err(Fault::NonFinite) };
+            if step.flags & flag::FINITE != 0 {
+                finite(a)?;
+            }
+            return transfer(step, whole, a);
         }
         Op::FoldSum | Op::FoldMax => {
             float_rows::fold(if step.op == Op::FoldSum { Op::Add } else { Op::Max }, to, a);
@@ -150,8 +153,7 @@ fn in_floats(
         float_rows::apply(op, to, b);
     }
     if step.op == Op::ReduceMean && row.rank + 1 == row.count {
-        let count = row.count as f32;
-        to.iter_mut().for_each(|sum| *sum /= count);
+        float_rows::apply(Op::Div, to, &[row.count as f32]);
     }
     Ok(())
 }
@@ -169,7 +171,7 @@ fn in_integers(
         Op::Copy | Op::Place => transfer(step, cast_slice_mut(to), shorts)?,
         Op::Relu | Op::Blend => {
             let to = cast_slice_mut::<_, i16>(to).span_mut(0, width)?;
-            to.iter_mut().zip(shorts).for_each(|(to, from)| *to = *from);
+            copy(to, shorts);
             if step.op == Op::Relu {
                 to.iter_mut().for_each(|value| *value = (*value).max(0));
             } else {

@@ -1,0 +1,17 @@
+//! Copying a row, and checking one.
+
+use crate::error::Fault;
+
+/// Copies as much as both hold. Unlike `copy_from_slice`, it cannot panic.
+#[cfg_attr(simd, inline(always))]
+#[cfg_attr(not(simd), inline(never))]
+pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+}
+
+#[cfg_attr(simd, inline(always))]
+#[cfg_attr(not(simd), inline(never))]
+pub(crate) fn finite(values: &[f32]) -> Result<(), Fault> {
+    let finite = values.iter().fold(true, |finite, value| finite & value.is_finite());
+    if finite { Ok(()) } else { Err(Fault::NonFinite) }
+}

@@ -35,7 +35,13 @@ let compiled;
  * @returns {Promise<Model>}
  */
 async function load(bytes) {
-  return Model.load(bytes, { wasm: await (compiled ??= WebAssembly.compile(wasm)) });
+  const model = await Model.load(bytes, { wasm: await (compiled ??= WebAssembly.compile(wasm)) });
+  if (model.task !== "classify" || model.level !== "graph" || model.parallelArcs) {
+    throw new Error(
+      "this page shows classifiers of graphs without edge data; use `graphcam explain`",
+    );
+  }
+  return model;
 }
 
 /**

@@ -115,11 +115,12 @@ export class Panel {
    * @param {Reading} reading
    */
   #showRanking({ sheet, label }, reading) {
-    const { order, cam, peak, explained, result, entry } = reading;
-    const parts = [sum(cam), entry.model.bias[explained], result.logits[explained]];
-    const [total, bias, logit] = parts.map((part) => signed(part, max(parts, Math.abs) ?? 0));
+    const { order, cam, peak, explained, result } = reading;
+    const parts = [sum(cam), result.offset[explained], result.logits[explained]];
+    const [total, offset, logit] = parts.map((part) => signed(part, max(parts, Math.abs) ?? 0));
     setText(this.#part(".sum"), `logit ${logit}`);
-    this.#part(".sum").title = `${total} from the nodes and ${bias} of bias`;
+    const rest = result.exact ? "of bias" : "of offset; CAM is the linearisation of a deep head";
+    this.#part(".sum").title = `${total} from the nodes and ${offset} ${rest}`;
     const shown =
       order.length > 2 * ENDS ? [...order.slice(0, ENDS), ...order.slice(-ENDS)] : order;
     /** @type {Row[]} */

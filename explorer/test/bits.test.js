@@ -29,27 +29,32 @@ after(async () => {
 });
 
 /** Graphs of 1 to 300 nodes, some directed, with lone nodes, self-loops and repeated edges. */
-function graphsFor({ labels, attributes }) {
+function graphsFor({ labels, attributes, edgeLabels, edgeAttributes, edgeWeights }) {
   const random = randomLcg(0.25);
   const below = (end) => Math.floor(random() * end);
-  const row = () => Array.from({ length: attributes }, () => (below(512) - 256) / 256);
+  const row = (length) =>
+    length > 0 ? Array.from({ length }, () => (below(512) - 256) / 256) : undefined;
   return [1, 2, 5, 9, 17, 18, 25, 33, 64, 300].map((size, index) => ({
     directed: index % 3 === 2,
     nodes: Array.from({ length: size }, (_, id) => ({
       id,
       label: labels[below(labels.length)],
-      x: attributes > 0 ? row() : undefined,
+      x: row(attributes),
     })),
     edges: Array.from({ length: size + index }, () => ({
       source: below(size),
       target: below(size),
+      label: edgeLabels[below(edgeLabels.length)],
+      x: row(edgeAttributes),
+      weight: edgeWeights ? (1 + below(8)) / 4 : undefined,
     })),
   }));
 }
 
-function bits({ logits, probabilities, cam, ...result }) {
-  const floats = Float32Array.from([logits, probabilities, ...cam].flat());
-  return [result.class, result.converged, result.saturated, ...new Uint32Array(floats.buffer)];
+function bits(model, { logits, probabilities = [], cam = [], offset = [], ...result }) {
+  const floats = Float32Array.from([logits, probabilities, cam, offset].flat(2));
+  const classes = model.task === "classify" ? (result.class ?? result.classes) : undefined;
+  return [classes, result.converged, result.saturated, ...new Uint32Array(floats.buffer)];
 }
 
 const paths = ["models", "tests", "runtime/testdata"].flatMap((top) =>
@@ -66,17 +71,22 @@ for (const path of paths) {
     const [graphs, file] = [graphsFor(model), join(folder, "graphs.jsonl")];
     writeFileSync(file, graphs.map((graph) => JSON.stringify(graph)).join("\n"));
     const lines = graphcam("explain", repository(path), file, "--json").trim().split("\n");
-    const host = lines.map((line) => bits(JSON.parse(line)));
+    const host = lines.map((line) => bits(model, JSON.parse(line)));
 
-    const inNode = graphs.map((graph) => model.explain(graph));
-    assert.deepEqual(inNode.map(bits), host);
+    const method = model.level === "node" ? "predictNodes" : "explain";
+    const inNode = graphs.map((graph) => model[method](graph));
     const inChromium = await page.evaluate(
-      async ([bytes, json]) => {
+      async ([bytes, json, method]) => {
         const model = await (await import("/index.js")).Model.load(bytes);
-        return JSON.parse(json).map((graph) => model.explain(graph));
+        return JSON.parse(json).map((graph) => model[method](graph));
       },
-      [bytes, JSON.stringify(graphs)],
+      [bytes, JSON.stringify(graphs), method],
     );
-    assert.deepEqual(inChromium.map(bits), host);
+    for (const results of [inNode, inChromium]) {
+      assert.deepEqual(
+        results.map((result) => bits(model, result)),
+        host,
+      );
+    }
   });
 }

@@ -58,7 +58,7 @@ enum GraphcamStatus
   GRAPHCAM_STATUS_WRONG_ATTRIBUTE_COUNT = 17,
   // A node has a label that training never saw.
   GRAPHCAM_STATUS_UNKNOWN_LABEL = 18,
-  // An attribute is infinite or NaN.
+  // An attribute or a weight is infinite or NaN.
   GRAPHCAM_STATUS_NON_FINITE_INPUT = 19,
   // A value overflowed.
   GRAPHCAM_STATUS_NON_FINITE_RESULT = 20,
@@ -70,6 +70,18 @@ enum GraphcamStatus
   GRAPHCAM_STATUS_NO_SELF_TEST = 23,
   // A graph of the self-test gave another result than on the host.
   GRAPHCAM_STATUS_SELF_TEST_FAILED = 24,
+  // The model needs one label for each edge.
+  GRAPHCAM_STATUS_WRONG_EDGE_LABEL_COUNT = 25,
+  // The model needs another number of attributes for each edge.
+  GRAPHCAM_STATUS_WRONG_EDGE_ATTRIBUTE_COUNT = 26,
+  // The model needs one weight for each edge.
+  GRAPHCAM_STATUS_WRONG_EDGE_WEIGHT_COUNT = 27,
+  // An edge has a label that training never saw.
+  GRAPHCAM_STATUS_UNKNOWN_EDGE_LABEL = 28,
+  // A value that picks a row of an embedding table is not the number of one.
+  GRAPHCAM_STATUS_NOT_IN_TABLE = 29,
+  // The graph has an edge twice, and the model was trained with repeats merged.
+  GRAPHCAM_STATUS_PARALLEL_ARCS = 30,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -79,15 +91,48 @@ typedef int32_t GraphcamStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// A checked model. `graphcam_model_load` fills it.
-typedef struct GraphcamModel {
-  size_t opaque[48];
-} GraphcamModel;
+// What the logits of a model mean.
+enum GraphcamTask
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A logit for each class, of which one is right.
+  GRAPHCAM_TASK_CLASSIFY = 0,
+  // A logit for each label, of which any may hold.
+  GRAPHCAM_TASK_MULTI_LABEL = 1,
+  // A number for each target, in the target's own units.
+  GRAPHCAM_TASK_REGRESS = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum GraphcamTask GraphcamTask;
+#else
+typedef int32_t GraphcamTask;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // A checked graph. `graphcam_graph_from_edges` or `graphcam_graph_from_csr` fills it.
 typedef struct GraphcamGraph {
   size_t opaque[16];
 } GraphcamGraph;
+
+// What edges carry, in their own order. Leave null what the model does not read.
+typedef struct GraphcamEdgeData {
+  // One for each edge: see `graphcam_graph_set_labels`.
+  const int32_t *labels;
+  // Raw attributes, edge after edge.
+  const float *attributes;
+  // How many of those each edge has.
+  size_t attributes_per_edge;
+  // One for each edge.
+  const float *weights;
+} GraphcamEdgeData;
+
+// A checked model. `graphcam_model_load` fills it.
+typedef struct GraphcamModel {
+  size_t opaque[48];
+} GraphcamModel;
 
 // What a run gives. It points into the workspace, and holds until that is used again.
 typedef struct GraphcamResult {
@@ -97,17 +142,23 @@ typedef struct GraphcamResult {
   size_t classes;
   // The number of nodes.
   size_t nodes;
-  // A logit for each class.
+  // A logit for each class; under a node-level model, node after node.
   const float *logits;
   // `cam[c * nodes + v]` is node `v`'s signed share of the logit of class `c`. Null after
-  // `graphcam_predict`.
+  // `graphcam_predict`, and under a node-level model.
   const float *cam;
   // An integer model clipped a value, so the result is less exact.
   bool saturated;
   // False if a GESN used up its iterations before it reached its fixed point.
   bool converged;
+  // The head is linear. Otherwise CAM is that of its linearisation at this graph.
+  bool exact;
+  // Each node has its own logits and class: see `graphcam_result_of_node`.
+  bool node_level;
+  // For each class, the part of its logit that belongs to no node. Null where `cam` is.
+  const float *offsets;
   // For the library's own use.
-  size_t opaque[8];
+  size_t opaque[7];
 } GraphcamResult;
 
 // Called for the input features, as layer 0, and after each layer: to feed a watchdog, say.
@@ -127,6 +178,24 @@ extern "C" {
 
 // A status in a few words. Any number will do.
 const char *graphcam_status_text(int32_t status);
+
+// As `graphcam_graph_from_edges`, for a model that keeps parallel arcs: an edge that is given twice
+// counts twice, so list an undirected edge once. `data` may be null. `storage` needs a word for each
+// node; and for each arc one, and one more for each value that it carries. The edges and their data
+// are free again afterwards.
+GraphcamStatus graphcam_graph_from_edge_list(struct GraphcamGraph *graph,
+                                             size_t nodes,
+                                             const uint32_t *edges,
+                                             size_t edge_count,
+                                             bool directed,
+                                             const struct GraphcamEdgeData *data,
+                                             uint32_t *storage,
+                                             size_t storage_words);
+
+// Gives data to the arcs of a graph from `graphcam_graph_from_csr`, in the order of its
+// `neighbours`. Nothing is copied.
+GraphcamStatus graphcam_graph_set_arc_data(struct GraphcamGraph *graph,
+                                           const struct GraphcamEdgeData *data);
 
 // Classifies `graph`, and gives each node's share of each logit. The workspace need not be cleared.
 GraphcamStatus graphcam_explain(const struct GraphcamModel *model,
@@ -151,10 +220,16 @@ GraphcamStatus graphcam_explain_observed(const struct GraphcamModel *model,
                                          GraphcamObserver observer,
                                          void *context);
 
-// Writes the softmax of a result's logits. `count` must be its number of classes.
+// Writes the softmax of a result's logits, or the sigmoid of each label's. `count` must be its
+// number of logits. Regression has no probabilities, and gives `BAD_ARGUMENT`.
 GraphcamStatus graphcam_probabilities(const struct GraphcamResult *result,
                                       float *probabilities,
                                       size_t count);
+
+// Fills `of_node` with one node's logits and class, from the result of a node-level model.
+GraphcamStatus graphcam_result_of_node(const struct GraphcamResult *result,
+                                       size_t node,
+                                       struct GraphcamResult *of_node);
 
 // Builds a graph from `edge_count` pairs of nodes, `from, to, from, to, ...`, in any order.
 // Repeats are merged. `storage` needs a word for each node, and two for each edge, or one if the
@@ -203,7 +278,18 @@ size_t graphcam_model_classes(const struct GraphcamModel *model);
 // The number of raw attributes that the model reads from each node; 0 unless it is loaded.
 size_t graphcam_model_attributes(const struct GraphcamModel *model);
 
-// For each class, the part of its logit that belongs to no node; null unless the model is loaded.
+// The model's task. Under the other two, a "class" in this header is a label or a target.
+GraphcamTask graphcam_model_task(const struct GraphcamModel *model);
+
+// The number of raw attributes that the model reads from each edge; 0 unless it is loaded.
+size_t graphcam_model_edge_attributes(const struct GraphcamModel *model);
+
+// Whether an edge that is given twice counts twice, as in every model that reads edge data. Build
+// its graphs with `graphcam_graph_from_edge_list`.
+bool graphcam_model_keeps_parallel_arcs(const struct GraphcamModel *model);
+
+// Under a linear head, the part of each logit that belongs to no node; null unless the model is
+// loaded. A result's `offsets` have that under any head.
 const float *graphcam_model_bias(const struct GraphcamModel *model);
 
 // The CRC-32 that tells one model from another; 0 unless the model is loaded.

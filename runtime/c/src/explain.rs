@@ -7,8 +7,7 @@ use graphcam_runtime::{Embeddings, Prediction};
 
 use crate::graph::GraphcamGraph;
 use crate::model::GraphcamModel;
-use crate::pointers::{array, array_mut, output, value};
-use crate::status;
+use crate::pointers::{array, array_mut, output, status, value};
 
 /// What a run gives. It points into the workspace, and holds until that is used again.
 #[repr(C)]
@@ -19,17 +18,23 @@ pub struct GraphcamResult {
     pub classes: usize,
     /// The number of nodes.
     pub nodes: usize,
-    /// A logit for each class.
+    /// A logit for each class; under a node-level model, node after node.
     pub logits: *const f32,
     /// `cam[c * nodes + v]` is node `v`'s signed share of the logit of class `c`. Null after
-    /// `graphcam_predict`.
+    /// `graphcam_predict`, and under a node-level model.
     pub cam: *const f32,
     /// An integer model clipped a value, so the result is less exact.
     pub saturated: bool,
     /// False if a GESN used up its iterations before it reached its fixed point.
     pub converged: bool,
+    /// The head is linear. Otherwise CAM is that of its linearisation at this graph.
+    pub exact: bool,
+    /// Each node has its own logits and class: see `graphcam_result_of_node`.
+    pub node_level: bool,
+    /// For each class, the part of its logit that belongs to no node. Null where `cam` is.
+    pub offsets: *const f32,
     /// For the library's own use.
-    opaque: [usize; 8],
+    opaque: [usize; 7],
 }
 
 /// Called for the input features, as layer 0, and after each layer: to feed a watchdog, say.
@@ -80,7 +85,8 @@ pub unsafe extern "C" fn graphcam_explain_observed(
     }
 }
 
-/// Writes the softmax of a result's logits. `count` must be its number of classes.
+/// Writes the softmax of a result's logits, or the sigmoid of each label's. `count` must be its
+/// number of logits. Regression has no probabilities, and gives `BAD_ARGUMENT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn graphcam_probabilities(
     result: *const GraphcamResult,
@@ -89,12 +95,28 @@ pub unsafe extern "C" fn graphcam_probabilities(
 ) -> Status {
     status(|| {
         // SAFETY: by the header's contract.
-        let (result, places) = unsafe { (array(result, 1)?, array_mut(probabilities, count)?) };
-        let result = result.first().filter(|result| result.classes == count && count > 0);
-        let kept = &raw const result.ok_or(Status::BadArgument)?.opaque;
-        // SAFETY: a result has classes only once `run` has kept its prediction.
-        let prediction = unsafe { kept.cast::<Prediction<'_>>().read() };
+        let (prediction, places) = unsafe { (kept(result)?, array_mut(probabilities, count)?) };
+        if prediction.probabilities().len() != count || count == 0 {
+            return Err(Status::BadArgument);
+        }
         places.iter_mut().zip(prediction.probabilities()).for_each(|(to, from)| *to = from);
+        Ok(())
+    })
+}
+
+/// Fills `of_node` with one node's logits and class, from the result of a node-level model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn graphcam_result_of_node(
+    result: *const GraphcamResult,
+    node: usize,
+    of_node: *mut GraphcamResult,
+) -> Status {
+    status(|| {
+        // SAFETY: by the header's contract. All zeros are a result with no classes.
+        let (all, of_node) = unsafe { (kept(result), output(of_node)?.write(core::mem::zeroed())) };
+        let prediction = all?.of_node(node).ok_or(Status::BadArgument)?;
+        of_node.classes = prediction.logits().len();
+        of_node.keep(prediction);
         Ok(())
     })
 }
@@ -108,7 +130,6 @@ unsafe fn run(
     with_cam: bool,
     observer: &mut dyn FnMut(&Embeddings<'_>),
 ) -> Status {
-    const { assert!(size_of::<Prediction<'_>>() <= size_of::<[usize; 8]>()) };
     status(|| {
         // SAFETY: by the header's contract. All zeros are a result with no classes, which is what
         // a failed call leaves.
@@ -118,16 +139,36 @@ unsafe fn run(
         };
         let prediction = if with_cam {
             let explanation = model.explain_observed(graph, workspace, observer)?;
-            result.cam = explanation.all_cam().as_ptr();
+            if !model.is_node_level() {
+                (result.cam, result.offsets) =
+                    (explanation.all_cam().as_ptr(), explanation.offsets().as_ptr());
+            }
             *explanation
         } else {
             model.predict_observed(graph, workspace, observer)?
         };
-        (result.best_class, result.nodes) = (prediction.class(), graph.nodes());
-        (result.logits, result.classes) = (prediction.logits().as_ptr(), model.classes());
-        (result.saturated, result.converged) = (prediction.saturated(), prediction.converged());
-        // SAFETY: it fits, as asserted above.
-        unsafe { (&raw mut result.opaque).cast::<Prediction<'_>>().write(prediction) };
+        (result.nodes, result.classes) = (graph.nodes(), model.classes());
+        (result.exact, result.node_level) = (model.is_exact(), model.is_node_level());
+        result.keep(prediction);
         Ok(())
     })
+}
+
+impl GraphcamResult {
+    fn keep(&mut self, prediction: Prediction<'_>) {
+        const { assert!(size_of::<Prediction<'_>>() <= size_of::<[usize; 7]>()) };
+        (self.best_class, self.logits) = (prediction.class(), prediction.logits().as_ptr());
+        (self.saturated, self.converged) = (prediction.saturated(), prediction.converged());
+        // SAFETY: it fits, as asserted above.
+        unsafe { (&raw mut self.opaque).cast::<Prediction<'_>>().write(prediction) };
+    }
+}
+
+/// The prediction in a result that a call has filled.
+unsafe fn kept<'w>(result: *const GraphcamResult) -> Result<Prediction<'w>, Status> {
+    // SAFETY: by the header's contract.
+    let result = unsafe { array(result, 1) }?.first().filter(|result| result.classes > 0);
+    let kept = &raw const result.ok_or(Status::BadArgument)?.opaque;
+    // SAFETY: a result has classes only once it keeps a prediction.
+    Ok(unsafe { kept.cast::<Prediction<'_>>().read() })
 }

@@ -5,8 +5,7 @@ use core::ffi::{CStr, c_char};
 use graphcam_protocol::Status;
 use graphcam_runtime::{Direction, Graph, Label};
 
-use crate::pointers::{Handle, array, array_mut, fill, value_mut};
-use crate::status;
+use crate::pointers::{Handle, array, array_mut, fill, status, value_mut};
 
 /// A checked graph. `graphcam_graph_from_edges` or `graphcam_graph_from_csr` fills it.
 #[repr(C)]

@@ -4,6 +4,8 @@
 #![no_std]
 #![allow(clippy::missing_safety_doc, reason = "the header states one contract for all functions")]
 
+#[cfg(feature = "edges")]
+mod edges;
 mod explain;
 mod graph;
 mod model;
@@ -18,11 +20,6 @@ use graphcam_protocol::Status;
 #[unsafe(no_mangle)]
 pub extern "C" fn graphcam_status_text(status: i32) -> *const c_char {
     Status::describe(status).as_ptr()
-}
-
-/// Lets a function's body use `?`.
-fn status(body: impl FnOnce() -> Result<(), Status>) -> Status {
-    body().err().unwrap_or(Status::Ok)
 }
 
 #[panic_handler]

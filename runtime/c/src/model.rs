@@ -3,10 +3,9 @@
 use core::ffi::c_char;
 
 use graphcam_protocol::Status;
-use graphcam_runtime::Model;
+use graphcam_runtime::{Model, Task};
 
-use crate::pointers::{Handle, array, array_mut, fill, value};
-use crate::status;
+use crate::pointers::{Handle, array, array_mut, fill, status, value};
 
 /// A checked model. `graphcam_model_load` fills it.
 #[repr(C)]
@@ -45,7 +44,45 @@ pub unsafe extern "C" fn graphcam_model_attributes(model: *const GraphcamModel) 
     unsafe { value(model) }.map_or(0, Model::attributes)
 }
 
-/// For each class, the part of its logit that belongs to no node; null unless the model is loaded.
+/// What the logits of a model mean.
+#[repr(i32)]
+pub enum GraphcamTask {
+    /// A logit for each class, of which one is right.
+    Classify = 0,
+    /// A logit for each label, of which any may hold.
+    MultiLabel = 1,
+    /// A number for each target, in the target's own units.
+    Regress = 2,
+}
+
+/// The model's task. Under the other two, a "class" in this header is a label or a target.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn graphcam_model_task(model: *const GraphcamModel) -> GraphcamTask {
+    // SAFETY: by the header's contract.
+    match unsafe { value(model) }.map(Model::task) {
+        Ok(Task::MultiLabel) => GraphcamTask::MultiLabel,
+        Ok(Task::Regress) => GraphcamTask::Regress,
+        _ => GraphcamTask::Classify,
+    }
+}
+
+/// The number of raw attributes that the model reads from each edge; 0 unless it is loaded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn graphcam_model_edge_attributes(model: *const GraphcamModel) -> usize {
+    // SAFETY: by the header's contract.
+    unsafe { value(model) }.map_or(0, Model::edge_attributes)
+}
+
+/// Whether an edge that is given twice counts twice, as in every model that reads edge data. Build
+/// its graphs with `graphcam_graph_from_edge_list`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn graphcam_model_keeps_parallel_arcs(model: *const GraphcamModel) -> bool {
+    // SAFETY: by the header's contract.
+    unsafe { value(model) }.is_ok_and(Model::keeps_parallel_arcs)
+}
+
+/// Under a linear head, the part of each logit that belongs to no node; null unless the model is
+/// loaded. A result's `offsets` have that under any head.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn graphcam_model_bias(model: *const GraphcamModel) -> *const f32 {
     // SAFETY: by the header's contract.

@@ -7,6 +7,11 @@ use core::slice;
 
 use graphcam_protocol::Status;
 
+/// Lets a function's body use `?`.
+pub fn status(body: impl FnOnce() -> Result<(), Status>) -> Status {
+    body().err().unwrap_or(Status::Ok)
+}
+
 fn check<T>(pointer: *const T, count: usize) -> Result<(), Status> {
     if pointer.is_null() || count > isize::MAX as usize / size_of::<T>() {
         Err(Status::BadArgument)
@@ -71,7 +76,7 @@ pub unsafe fn fill<H: Handle>(
     handle: *mut H,
     make: impl FnOnce() -> Result<H::Value, Status>,
 ) -> Status {
-    crate::status(|| {
+    status(|| {
         let slot = slot(handle)?;
         // SAFETY: `slot` has checked the pointer, and that a `Slot` fits behind it.
         unsafe {

@@ -6,8 +6,7 @@ use core::ffi::c_void;
 use graphcam_protocol::{Server, Status};
 use graphcam_runtime::Model;
 
-use crate::pointers::{Handle, array, array_mut, fill, value_mut};
-use crate::status;
+use crate::pointers::{Handle, array, array_mut, fill, status, value_mut};
 
 /// What answers `graphcam verify --port`. `graphcam_server_start` fills it.
 #[repr(C)]

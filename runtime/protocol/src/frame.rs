@@ -5,7 +5,8 @@
 use graphcam_runtime::format::CHECKSUM;
 use serde::Serialize;
 
-use crate::VERSION;
+/// The version of the protocol, which every frame carries.
+pub const VERSION: u8 = 1;
 
 /// The most bytes in a frame before COBS.
 const CONTENTS: usize = 144;

@@ -28,14 +28,8 @@ mod meter;
 mod server;
 mod status;
 
+pub use frame::VERSION;
 pub use meter::Meter;
 pub use server::Server;
 #[doc(hidden)]
 pub use status::Status;
-
-/// The version of the protocol, which every frame carries.
-///
-/// ```
-/// assert!(graphcam_protocol::VERSION >= 1);
-/// ```
-pub const VERSION: u8 = 1;

@@ -29,6 +29,8 @@ pub enum Request {
     Run(Run),
     /// Answered by [`Reply::Calibration`].
     Calibrate,
+    /// As [`Request::Run`], for a graph in the long form, which has parallel arcs and edge data.
+    RunLong(Run),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -41,7 +41,8 @@ impl<'a> Server<'a> {
     /// the model's self-test.
     ///
     /// A graph and its workspace share `memory`. The graph takes 5 words, 2 for each node, and one
-    /// for each arc and attribute. The host skips and reports graphs that do not fit.
+    /// for each arc and attribute; with edge data, 3 more and one for each value on an arc. The host
+    /// skips and reports graphs that do not fit.
     pub fn new(model: Result<Model<'a>, Error>, memory: &'a mut [u32]) -> Self {
         Self::with_meter(model, memory, ())
     }
@@ -110,7 +111,11 @@ impl<'a, M: Meter> Server<'a, M> {
         let reply = match request {
             Some(Request::Hello) => Ok(Reply::Hello(self.hello())),
             Some(Request::Store(piece)) => self.store(&piece),
-            Some(Request::Run(run)) => self.run(run, &mut |value| sender.value(value)),
+            Some(ref request @ (Request::Run(run) | Request::RunLong(run))) => {
+                self.run(run, matches!(request, Request::RunLong(_)), &mut |value| {
+                    sender.value(value)
+                })
+            }
             Some(Request::Calibrate) => {
                 self.meter.start();
                 let instructions = self.meter.run_known_loop();
@@ -138,7 +143,7 @@ impl<'a, M: Meter> Server<'a, M> {
         Ok(Reply::Stored)
     }
 
-    fn run(&mut self, run: Run, send: &mut dyn FnMut(f32)) -> Result<Reply, Status> {
+    fn run(&mut self, run: Run, long: bool, send: &mut dyn FnMut(f32)) -> Result<Reply, Status> {
         let model = self.model.as_ref().map_err(|error| *error)?;
         let parts = self.memory.split_at_mut_checked(run.words as usize);
         let (packed, rest) = parts.ok_or(Status::WorkspaceTooSmall)?;
@@ -158,7 +163,7 @@ impl<'a, M: Meter> Server<'a, M> {
         };
 
         self.meter.start();
-        let graph = Graph::unpack(&mut &*packed)?;
+        let graph = Graph::unpack_form(&mut &*packed, long)?;
         // No more than the plan says, so that each run also checks the plan.
         let words = model.workspace_words(graph.nodes(), graph.arcs());
         let workspace = rest.get_mut(..words).ok_or(Status::WorkspaceTooSmall)?;

@@ -46,7 +46,7 @@ pub enum Status {
     WrongAttributeCount = 17,
     /// A node has a label that training never saw.
     UnknownLabel = 18,
-    /// An attribute is infinite or NaN.
+    /// An attribute or a weight is infinite or NaN.
     NonFiniteInput = 19,
     /// A value overflowed.
     NonFiniteResult = 20,
@@ -58,12 +58,24 @@ pub enum Status {
     NoSelfTest = 23,
     /// A graph of the self-test gave another result than on the host.
     SelfTestFailed = 24,
+    /// The model needs one label for each edge.
+    WrongEdgeLabelCount = 25,
+    /// The model needs another number of attributes for each edge.
+    WrongEdgeAttributeCount = 26,
+    /// The model needs one weight for each edge.
+    WrongEdgeWeightCount = 27,
+    /// An edge has a label that training never saw.
+    UnknownEdgeLabel = 28,
+    /// A value that picks a row of an embedding table is not the number of one.
+    NotInTable = 29,
+    /// The graph has an edge twice, and the model was trained with repeats merged.
+    ParallelArcs = 30,
 }
 
 impl Status {
     /// The status with this number in a few words. Any number will do.
     pub fn describe(number: i32) -> &'static CStr {
-        const TEXTS: [&CStr; Status::SelfTestFailed as usize + 1] = [
+        const TEXTS: [&CStr; Status::ParallelArcs as usize + 1] = [
             c"success",
             c"an error without a number",
             c"a null pointer, an empty handle or a count out of range",
@@ -89,6 +101,12 @@ impl Status {
             c"the processor flushes subnormal numbers to zero",
             c"the model carries no self-test",
             c"the self-test gave another result than on the host",
+            c"the model needs a label for each edge",
+            c"the model needs another number of edge attributes",
+            c"the model needs a weight for each edge",
+            c"an edge has a label that training never saw",
+            c"a value is no row of its embedding table",
+            c"an edge is given twice",
         ];
         TEXTS.get(number as usize).copied().unwrap_or(c"an error of a newer release")
     }
@@ -113,12 +131,18 @@ impl From<Error> for Status {
             Error::WrongLabelCount { .. } => Self::WrongLabelCount,
             Error::WrongAttributeCount { .. } => Self::WrongAttributeCount,
             Error::UnknownLabel { .. } => Self::UnknownLabel,
-            Error::NonFiniteInput { .. } => Self::NonFiniteInput,
+            Error::NonFiniteInput { .. } | Error::NonFiniteEdgeInput { .. } => Self::NonFiniteInput,
             Error::NonFiniteResult { .. } => Self::NonFiniteResult,
             Error::WorkspaceTooSmall { .. } => Self::WorkspaceTooSmall,
             Error::FlushToZero => Self::FlushToZero,
             Error::NoSelfTest => Self::NoSelfTest,
             Error::SelfTestFailed { .. } => Self::SelfTestFailed,
+            Error::WrongEdgeLabelCount { .. } => Self::WrongEdgeLabelCount,
+            Error::WrongEdgeAttributeCount { .. } => Self::WrongEdgeAttributeCount,
+            Error::WrongEdgeWeightCount { .. } => Self::WrongEdgeWeightCount,
+            Error::UnknownEdgeLabel { .. } => Self::UnknownEdgeLabel,
+            Error::NotInTable { .. } | Error::EdgeNotInTable { .. } => Self::NotInTable,
+            Error::ParallelArcs => Self::ParallelArcs,
             _ => Self::Other,
         }
     }

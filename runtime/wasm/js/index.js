@@ -1,20 +1,26 @@
 // Runs a graphcam model with its explanation, bit for bit as on the host.
 
+import { arcsOf } from "./arcs.js";
 import { Instance } from "./instance.js";
 import { attributesOf, edgesOf, labelsOf } from "./node-link.js";
 
 /** @typedef {import("./node-link.js").NodeLinkGraph} NodeLinkGraph */
 
 /**
- * What a model may read from the nodes of a graph in typed arrays.
+ * What a model may read from a graph in typed arrays. Edge data is in the order of the edges; beside
+ * neighbour lists, in that of `neighbours`.
  * @typedef {object} Features
  * @property {Int32Array} [labels] A code for each node, from {@link Model.labelCodes}.
  * @property {Float32Array} [attributes] Raw attributes, node after node.
+ * @property {Int32Array} [edgeLabels] A code for each edge, from {@link Model.edgeLabelCodes}.
+ * @property {Float32Array} [edgeAttributes] Raw attributes, edge after edge.
+ * @property {Float32Array} [edgeWeights] A weight for each edge.
  */
 
 /**
  * A graph of `nodes` nodes, counted from 0, whose `edges` are `[from, to, from, to, …]` in any
- * order. Repeats are merged. Messages travel both ways unless it is `directed`.
+ * order. Repeats are merged, unless the model keeps parallel arcs. Messages travel both ways unless
+ * it is `directed`.
  * @typedef {Features & {nodes: number, edges: Uint32Array | Int32Array, directed?: boolean}} EdgeList
  */
 
@@ -28,12 +34,25 @@ import { attributesOf, edgesOf, labelsOf } from "./node-link.js";
  * @typedef {object} Explanation
  * @property {number} class The index of the class with the highest logit.
  * @property {string} className That class, as the training data named it.
- * @property {number[]} logits
- * @property {number[]} probabilities
- * @property {number[][]} cam `cam[c][v]` is node `v`'s signed share of `logits[c]`. With `bias[c]`
- *   of the model, the shares add up to that logit.
+ * @property {number[]} logits For regression, the predictions.
+ * @property {number[]} probabilities Of each class, or of each label. Regression has none.
+ * @property {number[][]} cam `cam[c][v]` is node `v`'s signed share of `logits[c]`. With `offset[c]`,
+ *   the shares add up to that logit.
+ * @property {number[]} offset The part of each logit that belongs to no node.
+ * @property {boolean} exact False under a head that is not linear, where CAM is that of its
+ *   linearisation at this graph.
  * @property {boolean} converged False if a GESN did not reach its fixed point.
  * @property {boolean} saturated True if an integer model clipped a value, and is less exact.
+ */
+
+/**
+ * What a node-level model gives. Each list has an entry for each node.
+ * @typedef {object} NodePredictions
+ * @property {number[]} classes The index of the class with the highest logit.
+ * @property {number[][]} logits
+ * @property {number[][]} probabilities
+ * @property {boolean} converged
+ * @property {boolean} saturated
  */
 
 /** The most nodes in a graph. A model and its graph must also fit in 2 GiB of memory. */
@@ -42,6 +61,9 @@ export const MAX_NODES = 2 ** 24;
 const UNDIRECTED = 0;
 const DIRECTED = 1;
 const NEIGHBOUR_LISTS = 2;
+const TASKS = /** @type {const} */ (["classify", "multi-label", "regress"]);
+/** The facts in the answer of `load`, and in that of `explain`. */
+const [MODEL_FACTS, RESULT_FACTS] = [12, 5];
 const NOTHING = new Uint32Array(0);
 
 /**
@@ -59,6 +81,13 @@ function typed(key, array, type, other = type) {
   throw new TypeError(`"${key}" must be of type ${type}; convert it with ${type}.from()`);
 }
 
+/** Of the lists that a graph's features are sent in, in their order. */
+const HOLDS_CODES = [true, false, true, false, false];
+/** @type {(key: string, list: unknown) => ArrayLike<number>} */
+const codes = (key, list) => (list ? typed(key, list, "Int32Array") : NOTHING);
+/** @type {(key: string, list: unknown) => ArrayLike<number>} */
+const numbers = (key, list) => (list ? typed(key, list, "Float32Array", "Float64Array") : NOTHING);
+
 /**
  * A checked model. It needs no freeing: its memory is collected with it.
  * @example
@@ -69,6 +98,8 @@ export class Model {
   #instance;
   /** @type {Map<string, number>} */
   #codes;
+  /** @type {Map<string, number>} */
+  #edgeCodes;
 
   /**
    * Checks and loads a `.gcam` file.
@@ -96,25 +127,45 @@ export class Model {
   constructor(instance, reply) {
     if (!(instance instanceof Instance)) throw new TypeError("use `await Model.load(bytes)`");
     const { words, floats } = instance;
-    const [classes, labels, attributes, layers, integer] = words.subarray(reply);
-    const rows = Array.from({ length: classes + labels }, (_, row) => reply + 5 + 3 * row);
-    const names = rows.map((row) => instance.text(words[row], words[row + 1]));
-    this.#instance = instance;
-    this.#codes = new Map(
-      rows.slice(classes).map((row, label) => [names[classes + label], words[row + 2] | 0]),
+    const [classes, labels, edgeLabels, attributes, edgeAttributes, layers, task, ...flags] =
+      words.subarray(reply, reply + MODEL_FACTS);
+    const [integer, nodeLevel, exact, weights, parallel] = flags;
+    const rows = Array.from(
+      { length: classes + labels + edgeLabels },
+      (_, row) => reply + MODEL_FACTS + 3 * row,
     );
-    /** The name of each class. @readonly */
+    const names = rows.map((row) => instance.text(words[row], words[row + 1]));
+    /** @type {[string, number][]} */
+    const coded = rows.map((row, index) => [names[index], words[row + 2] | 0]);
+    this.#instance = instance;
+    this.#codes = new Map(coded.slice(classes, classes + labels));
+    this.#edgeCodes = new Map(coded.slice(classes + labels));
+    /** The name of each class, label or target. @readonly */
     this.classes = Object.freeze(names.slice(0, classes));
-    /** The part of each logit that belongs to no node. @readonly */
+    /** Under a linear head, the part of each logit that belongs to no node. @readonly */
     this.bias = Object.freeze(rows.slice(0, classes).map((row) => floats[row + 2]));
     /** The node labels that the model knows; none if it reads no labels. @readonly */
-    this.labels = Object.freeze(names.slice(classes));
+    this.labels = Object.freeze([...this.#codes.keys()]);
     /** The number of raw attributes that it reads from each node. @readonly */
     this.attributes = attributes;
     /** The number of message-passing layers. @readonly */
     this.layers = layers;
     /** Whether the layers compute in integers. @readonly */
     this.integer = integer === 1;
+    /** What the logits mean. @readonly */
+    this.task = TASKS[task];
+    /** Whether it has logits for a graph, or for each node. @readonly @type {"graph" | "node"} */
+    this.level = nodeLevel === 1 ? "node" : "graph";
+    /** Whether its head is linear, so that CAM is exact. @readonly */
+    this.exact = exact === 1;
+    /** The edge labels that the model knows; none if it reads no edge labels. @readonly */
+    this.edgeLabels = Object.freeze([...this.#edgeCodes.keys()]);
+    /** The number of raw attributes that it reads from each edge. @readonly */
+    this.edgeAttributes = edgeAttributes;
+    /** Whether it reads a weight from each edge. @readonly */
+    this.edgeWeights = weights === 1;
+    /** Whether an edge that is given twice counts twice. @readonly */
+    this.parallelArcs = parallel === 1;
   }
 
   /** The bytes of WebAssembly memory in use. It grows to fit the largest graph so far. */
@@ -129,6 +180,63 @@ export class Model {
    * @throws {Error} If the graph is malformed or too large, or lacks what the model reads.
    */
   explain(graph) {
+    if (this.level === "node") {
+      throw new Error("a node-level model has no CAM; call predictNodes for each node's logits");
+    }
+    const instance = this.#instance;
+    const [reply, nodes] = this.#read(graph);
+    const { words } = instance;
+    const classes = this.classes.length;
+    const cam = new Array(classes);
+    for (let c = 0; c < classes; c++) {
+      cam[c] = instance.numbers((words[reply + 3] >>> 2) + c * nodes, nodes);
+    }
+    const best = words[reply + RESULT_FACTS];
+    return {
+      class: best,
+      className: this.classes[best],
+      logits: instance.numbers(words[reply + 2] >>> 2, classes),
+      probabilities: instance.numbers(reply + RESULT_FACTS + 1, this.#probabilities),
+      cam,
+      offset: instance.numbers(words[reply + 4] >>> 2, classes),
+      exact: this.exact,
+      converged: words[reply] === 1,
+      saturated: words[reply + 1] === 1,
+    };
+  }
+
+  /**
+   * Runs a node-level model.
+   * @param {NodeLinkGraph | EdgeList | NeighbourLists} graph
+   * @returns {NodePredictions}
+   * @throws {Error} As {@link Model.explain} does.
+   */
+  predictNodes(graph) {
+    if (this.level !== "node") throw new Error("the model is one of whole graphs; call explain");
+    const instance = this.#instance;
+    const [reply, nodes] = this.#read(graph);
+    const { words } = instance;
+    const rows = (/** @type {number} */ start, /** @type {number} */ width) =>
+      Array.from({ length: nodes }, (_, node) => instance.numbers(start + node * width, width));
+    return {
+      classes: Array.from(words.subarray(reply + RESULT_FACTS, reply + RESULT_FACTS + nodes)),
+      logits: rows(words[reply + 2] >>> 2, this.classes.length),
+      probabilities: rows(reply + RESULT_FACTS + nodes, this.#probabilities),
+      converged: words[reply] === 1,
+      saturated: words[reply + 1] === 1,
+    };
+  }
+
+  /** How many there are for a row of logits. */
+  get #probabilities() {
+    return this.task === "regress" ? 0 : this.classes.length;
+  }
+
+  /**
+   * @param {NodeLinkGraph | EdgeList | NeighbourLists} graph
+   * @returns {[number, number]} As `#run`.
+   */
+  #read(graph) {
     if (typeof graph === "object" && graph !== null) {
       if ("offsets" in graph) {
         const offsets = typed("offsets", graph.offsets, "Uint32Array", "Int32Array");
@@ -139,9 +247,14 @@ export class Model {
       const form = graph.directed ? DIRECTED : UNDIRECTED;
       if (Array.isArray(graph.nodes)) {
         const nodeLink = /** @type {NodeLinkGraph} */ (graph);
-        return this.#run(form, graph.nodes.length, edgesOf(nodeLink), NOTHING, {
-          labels: this.#codes.size > 0 ? labelsOf(nodeLink, this.#codes) : undefined,
-          attributes: this.attributes > 0 ? attributesOf(nodeLink, this.attributes) : undefined,
+        const { nodes } = nodeLink;
+        const arcs = this.parallelArcs ? arcsOf(nodeLink, this, this.#edgeCodes) : undefined;
+        const edges = arcs?.edges ?? edgesOf(nodeLink);
+        return this.#run(arcs ? DIRECTED : form, nodes.length, edges, NOTHING, {
+          ...arcs,
+          labels: this.#codes.size > 0 ? labelsOf(nodes, "node", this.#codes) : undefined,
+          attributes:
+            this.attributes > 0 ? attributesOf(nodes, "node", this.attributes) : undefined,
         });
       }
       if (typeof graph.nodes === "number" && Number.isInteger(graph.nodes) && graph.nodes >= 0) {
@@ -161,7 +274,24 @@ export class Model {
    * @throws {Error} If the model never saw one of them.
    */
   labelCodes(labels) {
-    return labelsOf({ nodes: Array.from(labels, (label) => ({ label })) }, this.#codes);
+    return labelsOf(
+      Array.from(labels, (label) => ({ label })),
+      "node",
+      this.#codes,
+    );
+  }
+
+  /**
+   * As {@link Model.labelCodes}, for edge labels.
+   * @param {Iterable<string | number>} labels
+   * @returns {Int32Array}
+   */
+  edgeLabelCodes(labels) {
+    return labelsOf(
+      Array.from(labels, (label) => ({ label })),
+      "edge",
+      this.#edgeCodes,
+    );
   }
 
   /**
@@ -193,38 +323,33 @@ export class Model {
    * @param {ArrayLike<number>} first Edges, or offsets.
    * @param {ArrayLike<number>} second Neighbours.
    * @param {Features} features
-   * @returns {Explanation}
+   * @returns {[number, number]} The index of the answer, and the number of nodes.
    */
   #run(form, nodes, first, second, features) {
     const instance = this.#instance;
-    const labels = features.labels ? typed("labels", features.labels, "Int32Array") : NOTHING;
-    const attributes = features.attributes
-      ? typed("attributes", features.attributes, "Float32Array", "Float64Array")
-      : NOTHING;
+    const lists = [
+      codes("labels", features.labels),
+      numbers("attributes", features.attributes),
+      codes("edgeLabels", features.edgeLabels),
+      numbers("edgeAttributes", features.edgeAttributes),
+      numbers("edgeWeights", features.edgeWeights),
+    ];
     const links = first.length + second.length;
-    const start = instance.room(links + labels.length + attributes.length);
-    instance.words.set(first, start);
-    if (second.length > 0) instance.words.set(second, start + first.length);
-    if (labels.length > 0) instance.words.set(labels, start + links);
-    if (attributes.length > 0) instance.floats.set(attributes, start + links + labels.length);
-
-    const reply = instance.answer(
-      instance.exports.explain(form, nodes, links, labels.length, attributes.length),
-    );
-    const { words } = instance;
-    const classes = this.classes.length;
-    const cam = new Array(classes);
-    for (let c = 0; c < classes; c++) {
-      cam[c] = instance.numbers((words[reply + 4] >>> 2) + c * nodes, nodes);
+    let size = 1 + lists.length + links;
+    for (const list of lists) size += list.length;
+    const start = instance.room(size);
+    const { words, floats } = instance;
+    let next = start + 1 + lists.length;
+    words[start] = links;
+    words.set(first, next);
+    if (second.length > 0) words.set(second, next + first.length);
+    next += links;
+    for (let index = 0; index < lists.length; index++) {
+      const list = lists[index];
+      words[start + 1 + index] = list.length;
+      if (list.length > 0) (HOLDS_CODES[index] ? words : floats).set(list, next);
+      next += list.length;
     }
-    return {
-      class: words[reply],
-      className: this.classes[words[reply]],
-      logits: instance.numbers(words[reply + 3] >>> 2, classes),
-      probabilities: instance.numbers(reply + 5, classes),
-      cam,
-      converged: words[reply + 1] === 1,
-      saturated: words[reply + 2] === 1,
-    };
+    return [instance.answer(instance.exports.explain(form, nodes)), nodes];
   }
 }

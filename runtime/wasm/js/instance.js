@@ -6,10 +6,10 @@
  * @property {(words: number) => number} room
  * @property {() => number} message
  * @property {(bytes: number) => number} load
- * @property {(form: number, nodes: number, links: number, labels: number, attributes: number) => number} explain
+ * @property {(form: number, nodes: number) => number} explain
  * @property {(nodes: number) => number} auroc
  * @property {() => number} identity
- * @property {(layer: number, nodes: number, links: number, labels: number, attributes: number) => number} embeddings
+ * @property {(layer: number, words: number) => number} embeddings
  */
 
 /** @type {Promise<WebAssembly.Module> | undefined} */

@@ -13,15 +13,20 @@
  * @typedef {object} NodeLinkEdge
  * @property {NodeId | NodeLinkNode} source An id, or the node itself, as d3-force leaves it.
  * @property {NodeId | NodeLinkNode} target
+ * @property {string | number | boolean} [label] Its category, for a model that reads edge labels.
+ * @property {number | ArrayLike<number>} [x] Its raw attributes, for a model that reads them.
+ * @property {number} [weight] For a model that reads edge weights.
  */
 
 /**
- * A graph as `networkx.node_link_data` gives it. Repeated edges are merged.
+ * A graph as `networkx.node_link_data` gives it. Repeated edges are merged, unless the model keeps
+ * parallel arcs.
  * @typedef {object} NodeLinkGraph
  * @property {readonly NodeLinkNode[]} nodes
  * @property {readonly (NodeLinkEdge | readonly NodeId[])[]} [edges] Objects, or pairs of ids.
  * @property {readonly NodeLinkEdge[]} [links] Another name for `edges`.
  * @property {boolean} [directed] If true, messages travel only from source to target.
+ * @property {boolean} [multigraph] If true, `u v` and `v u` are two edges, and not one's two ways.
  */
 
 /**
@@ -73,13 +78,14 @@ export function edgesOf(graph) {
 }
 
 /**
- * @param {NodeLinkGraph} graph
+ * @param {readonly NodeLinkNode[]} items Nodes, or edges.
+ * @param {string} noun
  * @param {ReadonlyMap<string, number>} codes Of each label that the model knows.
  * @returns {Int32Array}
  */
-export function labelsOf(graph, codes) {
-  const labels = new Int32Array(graph.nodes.length);
-  graph.nodes.forEach(({ id, label }, place) => {
+export function labelsOf(items, noun, codes) {
+  const labels = new Int32Array(items.length);
+  items.forEach(({ id, label }, place) => {
     const missing = label === undefined || label === null;
     const code = missing ? undefined : codes.get(nameOf(label).trim());
     if (code === undefined) {
@@ -87,7 +93,7 @@ export function labelsOf(graph, codes) {
       const fault = missing
         ? `has no "label", and the model reads one of ${known}`
         : `has the label "${nameOf(label)}", which the model never saw in training (it knows ${known})`;
-      throw new Error(`node ${nameOf(id ?? place)} ${fault}`);
+      throw new Error(`${noun} ${nameOf(id ?? place)} ${fault}`);
     }
     labels[place] = code;
   });
@@ -95,25 +101,27 @@ export function labelsOf(graph, codes) {
 }
 
 /**
- * @param {NodeLinkGraph} graph
- * @param {number} width The attributes that the model reads from each node.
+ * @param {readonly NodeLinkNode[]} items Nodes, or edges.
+ * @param {string} noun
+ * @param {number} width The attributes that the model reads from each.
+ * @param {string} [key] What the user calls `x`.
  * @returns {Float32Array}
  */
-export function attributesOf(graph, width) {
-  const attributes = new Float32Array(width * graph.nodes.length);
-  graph.nodes.forEach(({ id, x }, place) => {
+export function attributesOf(items, noun, width, key = "x") {
+  const attributes = new Float32Array(width * items.length);
+  items.forEach(({ id, x }, place) => {
     const row = typeof x === "number" ? [x] : (x ?? []);
     if (row.length !== width) {
       const wanted = width === 1 ? "1 number" : `${width} numbers`;
       const name = nameOf(id ?? place);
       throw new Error(
-        `the model reads ${wanted} from "x", but node ${name} has ${row.length ?? 0}`,
+        `the model reads ${wanted} from "${key}", but ${noun} ${name} has ${row.length ?? 0}`,
       );
     }
     for (let column = 0; column < width; column++) {
       if (typeof row[column] !== "number" || !Number.isFinite(Math.fround(row[column]))) {
         const name = nameOf(id ?? place);
-        throw new Error(`node ${name} has an attribute that is not a number, or is too large`);
+        throw new Error(`${noun} ${name} has an attribute that is not a number, or is too large`);
       }
       attributes[width * place + column] = row[column];
     }

@@ -14,7 +14,7 @@ mod memory;
 use core::fmt::Write;
 
 use bytemuck::{cast_slice, checked};
-use graphcam_runtime::{ARITHMETIC_VERSION, Error, Label, Model};
+use graphcam_runtime::{ARITHMETIC_VERSION, Error, Graph, Label, Model};
 use input::Input;
 use memory::{Failure, Memory, take};
 
@@ -32,23 +32,35 @@ pub extern "C" fn message() -> usize {
 
 /// Takes the model file in the scratch area.
 ///
-/// It answers with the numbers of classes, labels, attributes and layers, and whether the model is
-/// an integer one. Each class follows as the address and length of its name and its bias, then each
-/// label likewise with its code.
+/// It answers with the facts that are listed below. Each class follows as the address and length of
+/// its name and its bias, then each node label and each edge label likewise with its code.
 #[unsafe(no_mangle)]
 pub extern "C" fn load(bytes: usize) -> usize {
     answer(|memory| {
         let model = Model::from_bytes(memory.keep(bytes)?)?;
         memory.model = Some(model);
         let (classes, labels) = (model.classes(), model.label_names().count());
-        let facts =
-            [classes, labels, model.attributes(), model.layers(), model.is_integer().into()];
+        let facts = [
+            classes,
+            labels,
+            model.edge_labels(),
+            model.attributes(),
+            model.edge_attributes(),
+            model.layers(),
+            model.task() as usize,
+            model.is_integer().into(),
+            model.is_node_level().into(),
+            model.is_exact().into(),
+            model.reads_edge_weights().into(),
+            model.keeps_parallel_arcs().into(),
+        ];
         let biases = model.class_names().zip(model.bias().iter().map(|bias| bias.to_bits()));
-        let codes = model.label_names().map(|name| (name, Label::named(name).code() as u32));
+        let codes = model.label_names().chain(model.edge_label_names());
+        let codes = codes.map(|name| (name, Label::named(name).code() as u32));
         let named = biases.chain(codes);
         let named =
             named.flat_map(|(name, value)| [name.as_ptr().addr() as u32, name.len() as u32, value]);
-        let reply = memory.scratch(facts.len() + 3 * (classes + labels))?;
+        let reply = memory.scratch(facts.len() + 3 * (classes + labels + model.edge_labels()))?;
         Ok(send(reply, facts.map(|fact| fact as u32).into_iter().chain(named)))
     })
 }
@@ -64,49 +76,47 @@ pub extern "C" fn identity() -> usize {
 
 /// Explains the [`Input`] in the scratch area.
 ///
-/// It answers with the class, whether the run converged and whether it saturated, the addresses of
-/// the logits and of CAM, and the probabilities.
+/// It answers with whether the run converged and whether it saturated, and the addresses of the
+/// logits, of CAM and of the offsets. The class of each row of logits follows, then the probabilities.
 #[unsafe(no_mangle)]
-pub extern "C" fn explain(
-    form: u32,
-    nodes: usize,
-    links: usize,
-    labels: usize,
-    attributes: usize,
-) -> usize {
+pub extern "C" fn explain(form: u32, nodes: usize) -> usize {
     answer(|memory| {
         let model = memory.model.ok_or(Error::NotAModel)?;
-        let input = Input { form, nodes, links, labels, attributes };
-        let (graph, workspace, reply) = input.read(memory, &model, 5 + model.classes())?;
+        let rows = if model.is_node_level() { nodes } else { 1 };
+        let reply = rows.saturating_mul(1 + model.classes()).saturating_add(5);
+        let (graph, workspace, reply) = Input { form, nodes }.read(memory, &model, reply)?;
         let result = model.explain(graph, workspace)?;
         let address = |values: &[f32]| values.as_ptr().addr() as u32;
         let facts = [
-            result.class() as u32,
             result.converged().into(),
             result.saturated().into(),
             address(result.logits()),
             address(result.all_cam()),
+            address(result.offsets()),
         ];
-        Ok(send(reply, facts.into_iter().chain(result.probabilities().map(f32::to_bits))))
+        let classes = (0..rows).map(|row| result.of_node(row).unwrap_or(*result).class() as u32);
+        Ok(send(
+            reply,
+            facts.into_iter().chain(classes).chain(result.probabilities().map(f32::to_bits)),
+        ))
     })
 }
 
-/// Answers with a count and that many floats: the embeddings of an [`Input`] of neighbour lists
-/// after `layer`. With them, `graphcam verify` traces a mismatch.
+/// Answers with a count and that many floats: the embeddings, after `layer`, of the packed graph of
+/// `words` words in the scratch area. With them, `graphcam verify` traces a mismatch.
 #[unsafe(no_mangle)]
-pub extern "C" fn embeddings(
-    layer: usize,
-    nodes: usize,
-    links: usize,
-    labels: usize,
-    attributes: usize,
-) -> usize {
+pub extern "C" fn embeddings(layer: usize, words: usize) -> usize {
     answer(|memory| {
         let model = memory.model.ok_or(Error::NotAModel)?;
-        let input = Input { form: input::NEIGHBOUR_LISTS, nodes, links, labels, attributes };
-        // The workspace holds the embeddings twice over, and an integer is at least half a word.
-        let (graph, workspace, reply) =
-            input.read(memory, &model, model.workspace_words(nodes, 1))?;
+        let long = model.keeps_parallel_arcs();
+        let graph = Graph::unpack_form(&mut &*memory.scratch(words)?, long)?;
+        let (nodes, workspace) =
+            (graph.nodes(), model.workspace_words(graph.nodes(), graph.arcs()));
+        // The workspace holds the embeddings, in which a number is at least half a word.
+        let mut rest = memory.scratch(workspace.saturating_mul(3).saturating_add(words))?;
+        let [packed, workspace, reply] =
+            [words, workspace, 2 * workspace].map(|size| take(&mut rest, size));
+        let graph = Graph::unpack_form(&mut &*packed, long)?;
         model.explain_observed(graph, workspace, &mut |seen| {
             if seen.layer() == layer {
                 let values = (0..nodes).flat_map(|node| seen.of_node(node)).map(f32::to_bits);

@@ -9,12 +9,13 @@ use graphcam_tests::{Run, graphcam, repository};
 
 use crate::{Files, Qemu};
 
-fn build(files: &Files, float: &str, main: &Path) -> PathBuf {
+fn build(files: &Files, float: &str, main: &Path, model: &str) -> PathBuf {
     let mut make = Command::new("make");
     make.current_dir(repository("firmware-examples/c")).args([
         format!("GRAPHCAM={}", env!("CARGO_BIN_EXE_graphcam-under-test")),
         format!("BUILD={}", files.path(float).display()),
         format!("MAIN={}", main.display()),
+        format!("MODEL={}", repository("runtime/testdata").join(model).display()),
         format!("FLOAT={float}"),
     ]);
     Run::of(&mut make).ok();
@@ -37,7 +38,7 @@ fn the_example_explains_a_graph_and_then_verifies() {
     let (model, data) =
         (repository("runtime/testdata/tiny-self-test.gcam"), files.random_graphs(3));
     for float in ["hard", "soft"] {
-        let image = build(&files, float, Path::new("main.c"));
+        let image = build(&files, float, Path::new("main.c"), "tiny-self-test.gcam");
         // By hand from the weights in tiny_model.rs.
         let expected = [
             "self-test: success",
@@ -63,7 +64,13 @@ fn the_example_explains_a_graph_and_then_verifies() {
 fn every_function_works_and_refuses_bad_arguments() {
     let files = Files::new();
     for float in ["hard", "soft"] {
-        let image = build(&files, float, &repository("tests/tests/device/c_api.c"));
-        assert_eq!(printed(&image), ["done"], "{float}");
+        for (main, model) in [
+            ("c_api.c", "tiny-self-test.gcam"),
+            ("c_edges.c", "tiny-edges.gcam"),
+            ("c_edges.c", "tiny-nodes.gcam"),
+        ] {
+            let image = build(&files, float, &repository("tests/tests/device").join(main), model);
+            assert_eq!(printed(&image), ["done"], "{float}, {model}");
+        }
     }
 }

@@ -71,6 +71,22 @@ fn a_conversation_has_the_documented_bytes() {
 }
 
 #[test]
+fn so_has_a_run_in_the_long_form() {
+    // C=O, whose bond has the attribute 0.25 and the weight 0.5. The values are 11, 10 and 2.5.
+    const STORE_LONG: &str = "00 03 01 02 02 01 05 14 03 02 02 01 04 01 02 01 30 f2 f3 af b0 0c be 80 b0 d0 0c 02 02 \
+     02 88 9e ac 87 0a 88 9e ac 87 0a 80 80 80 f4 03 80 80 80 f4 03 80 80 80 f8 03 80 80 80 \
+     f8 03 d7 42 68 de 00";
+    const RUN_LONG: &str = "00 03 01 03 08 04 14 8c cd 93 c6 0c 05 75 70 70 b8 00";
+    const VALUES: &str =
+        "00 03 01 03 02 02 15 03 80 80 c0 89 04 80 80 80 89 04 80 80 80 81 04 21 48 c4 0d 00";
+    let mut memory = [0; 256];
+    let model = Model::from_bytes(include_model!("../../../runtime/testdata/tiny-edges.gcam"));
+    let mut server = Server::new(model, &mut memory);
+    assert_eq!(answer(&mut server, &bytes(STORE_LONG)), bytes(STORE[1]));
+    assert!(answer(&mut server, &bytes(RUN_LONG)).starts_with(&bytes(VALUES)));
+}
+
+#[test]
 fn no_flipped_bit_or_lost_byte_is_answered_and_the_next_request_is() {
     let mut memory = [0; 256];
     let mut server = Server::new(Model::from_bytes(TINY), &mut memory);

@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 
-use graphcam_runtime::{Explanation, Model};
+use graphcam_runtime::{Explanation, Model, Task};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::data::{self, ReadArgs};
 use super::output;
 use crate::data::{Dataset, NodeId};
-use crate::wording::find;
+use crate::wording::{counted, find};
 use crate::{Error, ModelFile, Result, Runner, files, report};
 
 /// Results wait in memory for their turn, so only about this many nodes are explained at once.
 const NODES_AT_ONCE: usize = 1 << 18;
 
-/// Classify graphs, and rank their nodes by their share of the logit (CAM)
+/// Run a model on graphs, and rank their nodes by their share of the logit (CAM)
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -28,7 +28,7 @@ pub(super) struct Args {
     /// Explain only this graph, counted from 0
     #[arg(long, value_name = "I")]
     graph: Option<usize>,
-    /// The class to rank and colour by, as the model names it [default: the predicted one]
+    /// The class, label or target to rank and colour by [default: that of the highest logit]
     #[arg(long, allow_negative_numbers = true)]
     class: Option<String>,
     /// List this many nodes of each graph
@@ -49,14 +49,43 @@ struct Line<'a> {
     graph: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
-    class: usize,
-    class_name: Option<&'a str>,
-    logits: &'a [f32],
-    probabilities: Vec<f32>,
+    #[serde(flatten)]
+    outputs: Outputs<'a>,
     nodes: Vec<NodeId>,
-    cam: Vec<&'a [f32]>,
+    #[serde(flatten)]
+    shares: Option<Shares<'a>>,
     converged: bool,
     saturated: bool,
+}
+
+/// Only a classifier has a class, and regression has no probabilities.
+#[derive(serde::Serialize)]
+#[serde(untagged)]
+enum Outputs<'a> {
+    Graph {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        class: Option<usize>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        class_name: Option<&'a str>,
+        logits: &'a [f32],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        probabilities: Option<Vec<f32>>,
+    },
+    /// By node.
+    Nodes {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        classes: Option<Vec<usize>>,
+        logits: Vec<&'a [f32]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        probabilities: Option<Vec<Vec<f32>>>,
+    },
+}
+
+#[derive(serde::Serialize)]
+struct Shares<'a> {
+    cam: Vec<&'a [f32]>,
+    offset: &'a [f32],
+    exact: bool,
 }
 
 enum Printout {
@@ -70,6 +99,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     let class = args.class.map(|name| find("class", &name, model.class_names())).transpose()?;
     if let Some(path) = &args.svg {
         args.read.check_output(path, [&args.model, &args.data])?;
+    }
+    if model.is_node_level() {
+        output::note("a node-level model has no CAM, so these are each node's outputs");
     }
     let data = args.read.load(&args.data)?;
     let graphs: Vec<_> = args.graph.map_or_else(|| (0..data.graphs().len()).collect(), |i| vec![i]);
@@ -90,9 +122,18 @@ pub(super) fn run(args: Args) -> Result<()> {
             let (graph, class) = (&data.graphs()[index], class.unwrap_or(result.class()));
             let title = report::graph_title(&data, index);
             let gap = if index == graphs[0] { "" } else { "\n" };
-            let verdict = report::verdict(&model, &data, graph, &result);
-            let ranking = report::ranking(&model, &data, graph, &result, class, args.top);
-            Printout::Text(format!("{gap}{title}: {verdict}\n{ranking}"))
+            let (verdict, table) = if model.is_node_level() {
+                (
+                    counted(graph.nodes(), "node"),
+                    report::node_table(&model, graph, &result, args.top),
+                )
+            } else {
+                (
+                    report::verdict(&model, &data, graph, &result),
+                    report::ranking(&model, &data, graph, &result, class, args.top),
+                )
+            };
+            Printout::Text(format!("{gap}{title}: {verdict}\n{table}"))
         };
         Ok((printout, result.converged(), result.saturated()))
     };
@@ -131,15 +172,34 @@ fn json(
     result: &Explanation<'_>,
 ) -> Result<Box<RawValue>> {
     let graph = &data.graphs()[index];
+    let (classifies, has_probabilities) =
+        (model.task() == Task::Classify, model.task() != Task::Regress);
+    let (outputs, shares) = if model.is_node_level() {
+        let nodes = || (0..).map_while(|node| result.of_node(node));
+        let outputs = Outputs::Nodes {
+            classes: classifies.then(|| nodes().map(|node| node.class()).collect()),
+            logits: nodes().map(|node| node.logits()).collect(),
+            probabilities: has_probabilities
+                .then(|| nodes().map(|node| node.probabilities().collect()).collect()),
+        };
+        (outputs, None)
+    } else {
+        let class = classifies.then(|| result.class());
+        let outputs = Outputs::Graph {
+            class,
+            class_name: class.and_then(|class| model.class_names().nth(class)),
+            logits: result.logits(),
+            probabilities: has_probabilities.then(|| result.probabilities().collect()),
+        };
+        let cam = (0..model.classes()).map(|class| result.cam(class)).collect();
+        (outputs, Some(Shares { cam, offset: result.offsets(), exact: result.is_exact() }))
+    };
     let line = Line {
         graph: index,
         name: graph.name.as_deref(),
-        class: result.class(),
-        class_name: model.class_names().nth(result.class()),
-        logits: result.logits(),
-        probabilities: result.probabilities().collect(),
+        outputs,
         nodes: (0..graph.nodes()).map(|node| graph.id(node)).collect(),
-        cam: (0..model.classes()).map(|class| result.cam(class)).collect(),
+        shares,
         converged: result.converged(),
         saturated: result.saturated(),
     };

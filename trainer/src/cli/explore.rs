@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::data::{self, ReadArgs};
 use super::output;
 use crate::device::find_firmware;
-use crate::report::Page;
+use crate::report::{Page, check_shown};
 use crate::wording::counted;
 use crate::{ModelFile, Result, files};
 
@@ -60,6 +60,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     // A model that cannot read these graphs should be noticed here, and not by whoever gets the page.
     for ((_, model), path) in models.iter().zip(&args.models) {
+        check_shown(model).map_err(|error| error.at(path.display()))?;
         let tried =
             model.map_graphs(&graphs, |runner, index| runner.explain(&data, index).map(drop));
         tried.map_err(|error| error.at(path.display()))?;

@@ -2,11 +2,10 @@
 
 use graphcam_protocol::Status;
 use graphcam_protocol::message::{Done, Hello, PIECE, Piece, Reply, Request, Run, checksum};
-use graphcam_runtime::Graph;
 
 use super::SelfTest;
 use super::link::{Link, Step};
-use super::peer::{Answer, Identity, Peer, Values};
+use super::peer::{Answer, Identity, Packed, Peer, Values};
 use crate::{Error, Result};
 
 /// How often one graph is sent to a device that keeps losing it.
@@ -61,21 +60,19 @@ impl Board {
         Ok(self)
     }
 
-    fn run(&mut self, graph: Graph<'_>, layer: Option<u32>) -> Result<Answer> {
-        let packed: Vec<_> = graph.pack().collect();
+    fn run(&mut self, graph: &Packed, layer: Option<u32>) -> Result<Answer> {
+        let packed = &graph.words;
         if packed.len() > self.memory_words {
             return Ok(Answer::TooLarge);
         }
-        let run = Run { words: packed.len() as u32, checksum: checksum(&packed), layer };
+        let run = Run { words: packed.len() as u32, checksum: checksum(packed), layer };
+        let request = if graph.long { Request::RunLong(run) } else { Request::Run(run) };
         // No model has more channels, or classes, than this.
-        let most = (graph.nodes() + 1).saturating_mul(u16::MAX.into());
+        let most = (graph.nodes + 1).saturating_mul(u16::MAX.into());
         for _ in 0..UPLOADS {
-            self.upload(&packed)?;
+            self.upload(packed)?;
             let mut values = Vec::new();
-            match self
-                .link
-                .exchange(&Request::Run(run), |reply| collect(reply, &mut values, most))?
-            {
+            match self.link.exchange(&request, |reply| collect(reply, &mut values, most))? {
                 Reply::Done(done) => return Ok(Answer::Values(self.values(values, done))),
                 Reply::Failed(status) if status == Status::WorkspaceTooSmall as u8 => {
                     return Ok(Answer::TooLarge);
@@ -121,11 +118,11 @@ impl Peer for Board {
         self.identity
     }
 
-    fn explain(&mut self, graph: Graph<'_>) -> Result<Answer> {
+    fn explain(&mut self, graph: &Packed) -> Result<Answer> {
         self.run(graph, None)
     }
 
-    fn embeddings(&mut self, graph: Graph<'_>, layer: usize) -> Result<Answer> {
+    fn embeddings(&mut self, graph: &Packed, layer: usize) -> Result<Answer> {
         self.run(graph, Some(layer as u32))
     }
 

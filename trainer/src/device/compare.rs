@@ -1,8 +1,8 @@
 //! Holding a device's bits against the host's, and tracing a mismatch to its layer.
 
-use graphcam_runtime::{ARITHMETIC_VERSION, Graph, Model};
+use graphcam_runtime::{ARITHMETIC_VERSION, Model};
 
-use super::peer::{Answer, Identity, Peer, Values};
+use super::peer::{Answer, Identity, Packed, Peer, Values};
 use super::{Mismatch, Verification};
 use crate::data::Dataset;
 use crate::{Error, ModelFile, Result, Runner};
@@ -40,7 +40,7 @@ pub(super) fn verify(
         let result = runner.explain(data, index)?;
         let expected = [result.logits(), result.all_cam()].concat();
         let flags = (result.saturated(), !result.converged());
-        let graph = as_read_by(&model, graph.view());
+        let graph = &Packed::new(&model, graph);
         let answer = peer.explain(graph)?;
         progress();
         let symptom = match answer {
@@ -75,13 +75,6 @@ pub(super) fn verify(
     }
     found.retries = peer.retries() - earlier_retries;
     Ok(found)
-}
-
-/// `graph` without the features that `model` ignores, which would only take a device's memory.
-pub(super) fn as_read_by<'g>(model: &Model<'_>, graph: Graph<'g>) -> Graph<'g> {
-    let labels = if model.label_names().next().is_some() { graph.labels() } else { &[] };
-    let attributes = if model.attributes() > 0 { graph.attributes() } else { &[] };
-    graph.with_labels(labels).with_attributes(attributes)
 }
 
 fn check_identity(device: Identity, model: &Model<'_>) -> Result<()> {
@@ -150,7 +143,7 @@ impl Symptom {
 /// Finds the first of the host's `layers` that the device computes otherwise.
 fn trace(
     peer: &mut dyn Peer,
-    graph: Graph<'_>,
+    graph: &Packed,
     layers: &[Vec<f32>],
     result: Symptom,
 ) -> Result<Mismatch> {

@@ -78,7 +78,8 @@ pub fn c_header(model: &ModelFile, name: &str) -> Result<String> {
     };
     let lines: String = model.bytes().chunks(16).map(line).collect();
     let (checksum, length) = (model.checksum(), model.bytes().len());
-    let (classes, attributes) = (model.classes(), model.attributes());
+    let (classes, attributes, edge_attributes) =
+        (model.classes(), model.attributes(), model.edge_attributes());
     Ok(format!(
         "\
 /* The graphcam model with the checksum {checksum:08x}, written by `graphcam embed`.
@@ -91,6 +92,7 @@ pub fn c_header(model: &ModelFile, name: &str) -> Result<String> {
 
 #define {upper}_CLASSES {classes}
 #define {upper}_ATTRIBUTES {attributes}
+#define {upper}_EDGE_ATTRIBUTES {edge_attributes}
 
 /* The uint32_t words of workspace for every graph up to this size. An edge is two arcs. */
 #define {upper}_WORKSPACE_WORDS(nodes, arcs) ({fixed}ul + {per_node}ul * (nodes) + {per_arc}ul * (arcs))

@@ -2,7 +2,7 @@
 
 use graphcam_runtime::format::tag;
 
-use super::compare::as_read_by;
+use super::peer::Packed;
 use crate::data::Dataset;
 use crate::{ModelFile, Result};
 
@@ -26,7 +26,7 @@ pub fn with_self_test(model: &ModelFile, data: &Dataset, graphs: &[usize]) -> Re
     let (runtime, mut runner, mut words) = (model.runtime(), model.runner(), Vec::new());
     for &index in graphs {
         let result = runner.explain(data, index)?;
-        words.extend(as_read_by(&runtime, data.graphs()[index].view()).pack());
+        words.extend(Packed::new(&runtime, &data.graphs()[index]).words);
         words.extend(result.logits().iter().chain(result.all_cam()).map(|value| value.to_bits()));
     }
     model.with_section(tag::SELF_TEST, (!words.is_empty()).then(|| bytemuck::cast_slice(&words)))

@@ -1,4 +1,5 @@
 // Node's end of wasm.rs. Requests and replies are little-endian 32-bit words, after their count.
+// A request is a layer, then a packed graph.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -24,25 +25,34 @@ function send(...parts) {
  * @param {Uint32Array} request
  */
 function serve(model, instance, request) {
-  const [layer, nodes, arcs, labels, attributes] = request;
+  const [layer, offsets, arcs, labels, attributes] = request;
   if (layer !== EXPLAIN) {
     const start = instance.room(request.length);
-    instance.words.set(request.subarray(5), start);
-    const address = instance.exports.embeddings(layer, nodes, nodes + 1 + arcs, labels, attributes);
-    const reply = instance.answer(address) + 1;
+    instance.words.set(request.subarray(1), start);
+    const reply = instance.answer(instance.exports.embeddings(layer, request.length - 1)) + 1;
     const values = instance.words.subarray(reply, reply + instance.words[reply - 1]);
     return send(Uint32Array.of(VALUES, 0, 0), values);
   }
   let next = 5;
   const take = (/** @type {any} */ type, /** @type {number} */ count) =>
     new type(request.buffer, 4 * ((next += count) - count), count);
-  const result = model.explain({
-    offsets: take(Uint32Array, nodes + 1),
+  const graph = {
+    offsets: take(Uint32Array, offsets),
     neighbours: take(Uint32Array, arcs),
     labels: take(Int32Array, labels),
     attributes: take(Float32Array, attributes),
-  });
-  const values = [result.logits, ...result.cam].map((row) => Float32Array.from(row));
+  };
+  if (model.parallelArcs) {
+    const [labels, attributes, weights] = take(Uint32Array, 3);
+    Object.assign(graph, {
+      edgeLabels: take(Int32Array, labels),
+      edgeAttributes: take(Float32Array, attributes),
+      edgeWeights: take(Float32Array, weights),
+    });
+  }
+  const result = model.level === "node" ? model.predictNodes(graph) : model.explain(graph);
+  const rows = model.level === "node" ? [result.logits.flat()] : [result.logits, ...result.cam];
+  const values = rows.map((row) => Float32Array.from(row));
   send(Uint32Array.of(VALUES, +result.saturated, +!result.converged), ...values);
 }
 

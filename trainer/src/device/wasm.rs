@@ -5,10 +5,9 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use graphcam_runtime::Graph;
 
 use super::SelfTest;
-use super::peer::{Answer, Identity, Peer, Values};
+use super::peer::{Answer, Identity, Packed, Peer, Values};
 use crate::{Error, ModelFile, Result};
 
 /// In place of a layer, it asks for the explanation.
@@ -47,20 +46,8 @@ struct Package {
 }
 
 impl Package {
-    fn ask(&mut self, layer: u32, graph: Graph<'_>) -> Result<Answer> {
-        let sizes = [graph.nodes(), graph.arcs(), graph.labels().len(), graph.attributes().len()];
-        let lists = (0..graph.nodes()).map(|node| graph.neighbours(node));
-        let mut request = vec![layer];
-        request.extend(sizes.map(|size| size as u32));
-        request.push(0);
-        request.extend(lists.clone().scan(0, |end, list| {
-            *end += list.len() as u32;
-            Some(*end)
-        }));
-        request.extend(lists.flatten());
-        request.extend_from_slice(cast_slice(graph.labels()));
-        request.extend_from_slice(cast_slice(graph.attributes()));
-        self.node.send(&request)?;
+    fn ask(&mut self, layer: u32, graph: &Packed) -> Result<Answer> {
+        self.node.send(&[&[layer], &graph.words[..]].concat())?;
 
         Ok(match self.node.receive()?.as_slice() {
             [VALUES, saturated, unconverged, values @ ..] => Answer::Values(Values {
@@ -87,11 +74,11 @@ impl Peer for Package {
         self.identity
     }
 
-    fn explain(&mut self, graph: Graph<'_>) -> Result<Answer> {
+    fn explain(&mut self, graph: &Packed) -> Result<Answer> {
         self.ask(EXPLAIN, graph)
     }
 
-    fn embeddings(&mut self, graph: Graph<'_>, layer: usize) -> Result<Answer> {
+    fn embeddings(&mut self, graph: &Packed, layer: usize) -> Result<Answer> {
         self.ask(layer as u32, graph)
     }
 }

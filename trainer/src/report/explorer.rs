@@ -4,6 +4,7 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use graphcam_runtime::Task;
 use serde_json::{Value, json};
 
 use super::ranking::graph_title;
@@ -14,6 +15,17 @@ use crate::{Error, ModelFile, Result};
 /// `explorer/build.js` writes this tag, and `src/library.js` reads what is in it.
 const OPENING: &str = r#"<script id="contents" type="application/json">"#;
 const CLOSING: &str = "</script>";
+
+/// Fails for a model that the page would refuse.
+pub(crate) fn check_shown(model: &ModelFile) -> Result<()> {
+    let model = model.runtime();
+    if model.task() == Task::Classify && !model.is_node_level() && !model.keeps_parallel_arcs() {
+        return Ok(());
+    }
+    Err(Error::new(
+        "the explorer shows classifiers of graphs without edge data; use `graphcam explain`",
+    ))
+}
 
 /// What goes into a page.
 pub(crate) struct Page<'a> {

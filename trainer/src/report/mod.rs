@@ -6,6 +6,6 @@ mod picture;
 mod ranking;
 mod scale;
 
-pub(crate) use explorer::Page;
+pub(crate) use explorer::{Page, check_shown};
 pub use picture::picture;
-pub(crate) use ranking::{graph_title, ranking, verdict};
+pub(crate) use ranking::{graph_title, node_table, ranking, verdict};

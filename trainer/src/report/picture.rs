@@ -4,7 +4,7 @@ use svg::node::element::{Circle, Group, Path, Rectangle, Text, Title};
 use svg::{Document, Node};
 
 use super::layout::{Point, adjacency, extent, lay_out, reach};
-use super::ranking::{class_name, graph_title, label, ranked, verdict};
+use super::ranking::{graph_title, label, output_title, ranked, verdict};
 use super::scale::{Scale, fill, ink, signed};
 use crate::data::{Dataset, Graph, MOTIF};
 use crate::wording::printable;
@@ -46,7 +46,7 @@ const EDGE_COLOUR: &str = "#8c959f";
 ///
 /// # Errors
 ///
-/// When there is no such graph or class, or the model cannot read the graph.
+/// When there is no such graph or class, the model cannot read the graph, or it is a node-level one.
 pub fn picture(
     model: &ModelFile,
     data: &Dataset,
@@ -54,6 +54,9 @@ pub fn picture(
     class: Option<usize>,
 ) -> Result<String> {
     let (runtime, mut runner) = (model.runtime(), model.runner());
+    if runtime.is_node_level() {
+        return Err(Error::new("a node-level model has no CAM to draw; leave out the picture"));
+    }
     let result = runner.explain(data, index)?;
     let class = class.unwrap_or(result.class());
     if class >= runtime.classes() {
@@ -88,8 +91,9 @@ pub fn picture(
         subtitle += &format!(". Drawn: {shown} of {all} nodes, around the highest; {edges} edges");
     }
     let letters = (width / 7.0) as usize;
-    let mut legend =
-        legend(scale, class_name(&runtime, class), truth.map(|(name, _)| name.as_str()));
+    let kind = if result.is_exact() { "CAM" } else { "CAM of the linearised head" };
+    let heading = format!("{kind}: a node's share of the {}", output_title(&runtime, class));
+    let mut legend = legend(scale, &heading, truth.map(|(name, _)| name.as_str()));
     if !graph.labels.is_empty() && zoom > LEGIBLE {
         legend.append(
             text("in a node its label, below it its id", 40, 327.0, 44.0).set("fill", GREY),
@@ -208,12 +212,11 @@ fn ring(radius: f64) -> Circle {
     Circle::new().set("r", radius).set("fill", "none").set("stroke", "#111").set("stroke-width", 2)
 }
 
-fn legend(scale: Scale, class: &str, truth: Option<&str>) -> Group {
+fn legend(scale: Scale, heading: &str, truth: Option<&str>) -> Group {
     const STEPS: i32 = 41;
     const STEP: f64 = 7.0;
     let width = f64::from(STEPS) * STEP;
-    let heading = format!("CAM: a node's share of the logit of class {class}");
-    let mut legend = Group::new().set("font-size", 12).add(text(&heading, 80, 0.0, 8.0));
+    let mut legend = Group::new().set("font-size", 12).add(text(heading, 80, 0.0, 8.0));
     for step in 0..STEPS {
         let colour = fill(2.0 * f64::from(step) / f64::from(STEPS - 1) - 1.0);
         let strip = Rectangle::new().set("x", f64::from(step) * STEP).set("y", 16);

@@ -1,6 +1,6 @@
 //! An explanation in words and columns.
 
-use graphcam_runtime::{Explanation, Model, Prediction};
+use graphcam_runtime::{Explanation, Model, Prediction, Task};
 
 use super::scale::{Scale, signed};
 use crate::data::{Dataset, Graph};
@@ -13,21 +13,80 @@ pub(crate) fn graph_title(data: &Dataset, index: usize) -> String {
     format!("graph {index}{}", name.unwrap_or_default())
 }
 
-/// The predicted class with its probability, and the true class where the data has one.
+/// At most so many outputs are spelt out in a line.
+const LISTED: usize = 6;
+
+/// What the model predicts, in its task's terms.
+fn prediction(model: &Model<'_>, result: &Prediction<'_>) -> String {
+    let listed = |parts: Vec<String>| match parts.len() {
+        ..=LISTED => parts.join(", "),
+        count => format!("{} and {} more", parts[..LISTED].join(", "), count - LISTED),
+    };
+    match model.task() {
+        Task::Regress => listed(
+            model
+                .class_names()
+                .zip(result.logits())
+                .map(|(name, value)| format!("{name} = {value}"))
+                .collect(),
+        ),
+        Task::MultiLabel => {
+            let mut labels: Vec<_> = model.class_names().zip(result.probabilities()).collect();
+            labels.sort_by(|a, b| b.1.total_cmp(&a.1));
+            listed(
+                labels
+                    .iter()
+                    .map(|(name, probability)| format!("p({name}) = {probability:.3}"))
+                    .collect(),
+            )
+        }
+        _ => {
+            let probability = result.probabilities().nth(result.class()).unwrap_or_default();
+            format!("class {} with probability {probability:.3}", class_name(model, result.class()))
+        }
+    }
+}
+
+/// The prediction, and for a classifier the true class where the data has one.
 pub(crate) fn verdict(
     model: &Model<'_>,
     data: &Dataset,
     graph: &Graph,
     result: &Prediction<'_>,
 ) -> String {
-    let class = result.class();
-    let probability = result.probabilities().nth(class).unwrap_or_default();
-    let truth = graph.class().map(|truth| format!(", true class {}", data.classes()[truth]));
-    let name = class_name(model, class);
-    format!("class {name} with probability {probability:.3}{}", truth.unwrap_or_default())
+    let truth = graph.class().filter(|_| model.task() == Task::Classify);
+    let truth = truth.map(|truth| format!(", true class {}", data.classes()[truth]));
+    prediction(model, result) + &truth.unwrap_or_default()
 }
 
-pub(super) fn class_name<'m>(model: &Model<'m>, class: usize) -> &'m str {
+/// The first `top` nodes' predictions under a node-level model, a line each.
+pub(crate) fn node_table(
+    model: &Model<'_>,
+    graph: &Graph,
+    result: &Prediction<'_>,
+    top: usize,
+) -> String {
+    let line = |node| {
+        Some(format!("  node {}: {}", graph.id(node), prediction(model, &result.of_node(node)?)))
+    };
+    let mut lines: Vec<_> = (0..top).map_while(line).collect();
+    if lines.len() < graph.nodes() {
+        lines.push(format!("  and {} more; see --top and --json", graph.nodes() - lines.len()));
+    }
+    lines.join("\n")
+}
+
+/// What CAM is a share of.
+pub(super) fn output_title(model: &Model<'_>, output: usize) -> String {
+    let name = class_name(model, output);
+    match model.task() {
+        Task::Regress => format!("value of {name}"),
+        Task::MultiLabel => format!("logit of label {name}"),
+        _ => format!("logit of class {name}"),
+    }
+}
+
+fn class_name<'m>(model: &Model<'m>, class: usize) -> &'m str {
     model.class_names().nth(class).unwrap_or_default()
 }
 
@@ -51,16 +110,17 @@ pub(crate) fn ranking(
     class: usize,
     top: usize,
 ) -> String {
-    let (cam, logit, bias) = (result.cam(class), result.logits()[class], model.bias()[class]);
+    let (cam, logit, offset) = (result.cam(class), result.logits()[class], result.offsets()[class]);
     let (scale, order) = (Scale::of(cam), ranked(cam));
     let total = |nodes: &[usize]| nodes.iter().fold(0.0, |sum, &node| sum + f64::from(cam[node]));
     let number = |value| signed(value, scale.peak);
     let mut lines = vec![format!(
-        "  logit of class {}: {} = {} from the nodes, {} bias",
-        class_name(model, class),
+        "  {}: {} = {} from the nodes, {} {}",
+        output_title(model, class),
         number(logit),
         number(total(&order) as f32),
-        number(bias),
+        number(offset),
+        if result.is_exact() { "bias" } else { "offset (the head is linearised at this graph)" },
     )];
 
     let (shown, rest) = order.split_at(top.min(order.len()));

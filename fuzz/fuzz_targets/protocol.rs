@@ -9,7 +9,11 @@ use graphcam_protocol::frame::{self, Receiver};
 use graphcam_protocol::message::{PIECE, Piece, Reply, Request, Run, checksum};
 
 libfuzzer_sys::fuzz_target!(|script: &[u8]| {
-    let model = Model::from_bytes(include_model!("../../runtime/testdata/tiny.gcam"));
+    let model = Model::from_bytes(match script.len() % 3 {
+        0 => include_model!("../../runtime/testdata/tiny-edges.gcam"),
+        1 => include_model!("../../runtime/testdata/tiny.gcam"),
+        _ => include_model!("../../runtime/testdata/tiny-nodes.gcam"),
+    });
     let mut memory = [0; 1024];
     let mut server = Server::new(model, &mut memory);
     let mut buffer = [0; frame::BYTES];
@@ -38,8 +42,11 @@ libfuzzer_sys::fuzz_target!(|script: &[u8]| {
                 }
                 let layer = (kind / 4).checked_sub(32).map(u32::from);
                 let run = Run { words: words.len() as u32, checksum: checksum(&words), layer };
-                let ran = replies(&mut server, frame::encode(3, &Request::Run(run), &mut buffer));
-                assert!(matches!(ran.last(), Some(Reply::Done(_) | Reply::Failed(_))), "{ran:?}");
+                for request in [Request::Run(run), Request::RunLong(run)] {
+                    let ran = replies(&mut server, frame::encode(3, &request, &mut buffer));
+                    let ended = matches!(ran.last(), Some(Reply::Done(_) | Reply::Failed(_)));
+                    assert!(ended, "{ran:?}");
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! What the tests in `tests/` share.
 
+pub mod familiar;
 pub mod interpreter;
 pub mod network;
 mod programs;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use graphcam::ModelFile;
+use graphcam::data::Dataset;
 
 /// Runs `graphcam` with these arguments, each a string or a path, and gives a [`Run`].
 #[macro_export]
@@ -95,6 +97,12 @@ pub fn models_in(folder: &str) -> Vec<(PathBuf, ModelFile)> {
         .into_iter()
         .map(|path| (path.clone(), ModelFile::open(path).expect("a sound model")))
         .collect()
+}
+
+/// These graphs as a reader gives them, with all that their edges carry.
+pub fn with_edge_data(graphs: &[random::Sample]) -> Dataset {
+    let lines: String = graphs.iter().map(|graph| graph.json_with_edge_data() + "\n").collect();
+    Dataset::from_json("random", &lines).expect("sound graphs")
 }
 
 /// An explanation that owns its numbers.

@@ -2,12 +2,14 @@
 
 use graphcam::data::{self, Dataset, ReadOptions};
 use graphcam::device::{Chip, Device, Target, VerifyOptions};
+use graphcam::program::{Function, Program, Reducer, Task};
 use graphcam::quantize::{Options, compare, quantize};
 use graphcam::{ModelFile, analysis};
 use graphcam_runtime::format::{LayerRecord, tag, take};
+use graphcam_tests::familiar::Gine;
 use graphcam_tests::network::{Aggregator, Features, Layer, LayerKind, Network, Pooling, Readout};
 use graphcam_tests::random::{Random, Sample};
-use graphcam_tests::{Outcome, graphcam, models_in, public, repository};
+use graphcam_tests::{Outcome, graphcam, models_in, public, repository, with_edge_data};
 
 const COVERED: [&str; 4] = ["gin", "graphconv", "sage", "gcn"];
 
@@ -41,7 +43,11 @@ fn relative_error((float, integer): &(ModelFile, ModelFile), samples: &[Sample])
         let model = model.runtime();
         samples.iter().flat_map(|sample| Outcome::of(model, sample).cam.concat()).collect()
     };
-    let (float, integer) = (cam(float), cam(integer));
+    root_mean_square_error(&cam(float), &cam(integer))
+}
+
+/// Relative to the root mean square of `float`.
+fn root_mean_square_error(float: &[f32], integer: &[f32]) -> f32 {
     let errors: f32 =
         float.iter().zip(integer).map(|(float, integer)| (float - integer).powi(2)).sum();
     (errors / float.iter().map(|share| share * share).sum::<f32>().max(f32::MIN_POSITIVE)).sqrt()
@@ -155,6 +161,101 @@ fn random_integer_networks_give_the_same_bits_on_every_chip() {
             );
         }
     }
+}
+
+fn small_graphs(random: &mut Random, count: usize) -> Vec<Sample> {
+    (0..count).map(|_| random.small_graph()).collect()
+}
+
+/// As [`pair`], for a program.
+fn quantized(program: &Program, calibration: &[Sample]) -> graphcam::Result<[ModelFile; 2]> {
+    let (float, data) = (ModelFile::from_program(program, None)?, with_edge_data(calibration));
+    let integer = quantize(&float, &data, &all(&data), &Options::default())?;
+    assert!(integer.runtime().is_integer());
+    Ok([float, integer])
+}
+
+/// Every combination of its parts, in turn.
+fn gine(seed: u64) -> Gine {
+    let poolings = [Some(Reducer::Sum), Some(Reducer::Mean), None];
+    Gine {
+        tables: seed & 1 == 0,
+        residual: seed & 2 == 0,
+        head_layers: if seed & 4 == 0 { 3 } else { 1 },
+        pooling: poolings[seed as usize % 3],
+        task: if seed % 5 == 0 { Task::Regress } else { Task::Classify },
+        ..Gine::default()
+    }
+}
+
+#[test]
+fn gine_with_tables_residuals_and_relu_heads_stays_close_on_new_graphs() {
+    for seed in 0..24 {
+        let (random, parts) = (&mut Random::new(seed), gine(seed));
+        let models = quantized(&random.gine(parts), &small_graphs(random, 60)).unwrap();
+        let samples = small_graphs(random, 20);
+        let [float, integer] = models.each_ref().map(|model| {
+            Vec::from_iter(samples.iter().map(|graph| Outcome::of(model.runtime(), graph)))
+        });
+        let error = |part: fn(&Outcome) -> Vec<f32>| {
+            let [a, b] = [&float, &integer].map(|all| Vec::from_iter(all.iter().flat_map(part)));
+            root_mean_square_error(&a, &b)
+        };
+        let [logits, cam] = [error(|all| all.logits.clone()), error(|all| all.cam.concat())];
+        // Where a ReLU of the head flips, CAM jumps.
+        let allowed = if parts.head_layers > 1 { 0.1 } else { 0.02 };
+        assert!(logits < 0.02 && cam < allowed, "{parts:?}: {logits}, {cam}");
+        assert!(models[1].bytes().len() < models[0].bytes().len(), "{parts:?}");
+    }
+}
+
+#[test]
+fn integer_gines_give_the_same_bits_on_every_target() {
+    for seed in 0..6 {
+        let random = &mut Random::new(seed);
+        // Calibration on one small graph leaves some of the others to saturate.
+        let calibration = if seed < 4 { small_graphs(random, 20) } else { vec![star(1)] };
+        let [_, integer] = quantized(&random.gine(gine(seed)), &calibration).unwrap();
+        let data = with_edge_data(&small_graphs(random, 8));
+        let chips = [Chip::CortexM4, Chip::CortexM0, Chip::Riscv32].map(Target::Chip);
+        for target in chips.into_iter().chain([Target::Wasm]) {
+            let mut device = Device::emulate(target, &integer, None).unwrap();
+            let found = device.verify(&integer, &data, &VerifyOptions::default()).unwrap();
+            assert_eq!((found.graphs, found.mismatches), (8, 0), "seed {seed} on {target:?}");
+        }
+    }
+}
+
+#[test]
+fn an_operation_without_an_integer_form_is_refused_by_its_name() {
+    let random = &mut Random::new(0);
+    let calibration = small_graphs(random, 5);
+    for (activation, name) in [(Function::Gelu, "gelu"), (Function::Tanh, "tanh")] {
+        let program = random.gine(Gine { activation, ..Gine::default() });
+        let error = quantized(&program, &calibration).unwrap_err().to_string();
+        assert!(
+            error.contains(&format!(
+                "from layer 1 on, the model has operations without an integer form: {name}."
+            )),
+            "{error}"
+        );
+    }
+    let mut done = 0;
+    for seed in 0..300 {
+        let program = Random::new(seed).program();
+        let Err(error) = quantized(&program, &calibration) else {
+            done += 1;
+            continue;
+        };
+        let error = error.to_string();
+        let (_, names) = error.split_once("integer form: ").unwrap_or_else(|| panic!("{error}"));
+        let first = names.split([' ', ',', '.']).next().unwrap();
+        assert!(
+            program.values().any(|value| program[value].op.name() == first),
+            "{error}\n{program}"
+        );
+    }
+    assert!(done > 0);
 }
 
 /// Holds each shipped float model that was trained on `data` to the targets. Returns their number.

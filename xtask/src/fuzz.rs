@@ -1,4 +1,4 @@
-//! Fuzzing the readers, the model loader and the device protocol with libFuzzer.
+//! Fuzzing the readers, the model loader, the verifier and the device protocol with libFuzzer.
 
 use std::path::{Path, PathBuf};
 
@@ -30,6 +30,8 @@ enum Target {
     Folders,
     /// The model loader with the CRC repaired, then inference
     Model,
+    /// The verifier of programs, then export and inference
+    Program,
     /// The device's side of the protocol
     Protocol,
 }
@@ -69,7 +71,8 @@ fn seed(sh: &Shell, target: Target, corpus: &Path) -> Result<()> {
     sh.create_dir(corpus)?;
     let sources: &[_] = match target {
         Target::Files | Target::Folders => &["tests/samples"],
-        Target::Model => &["runtime/testdata", "models", "tests/golden"],
+        Target::Model => &["runtime/testdata", "models", "tests/golden/v1", "tests/golden/v2"],
+        Target::Program => return Ok(()),
         Target::Protocol => {
             // Stores and runs two joined nodes: the lengths of four lists, then the lists.
             let script = [2, 11, 3, 2, 2, 0, 0, 1, 2, 1, 0, 0, 0];

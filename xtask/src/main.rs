@@ -43,7 +43,7 @@ enum Task {
     Firmware(firmware::Args),
     /// Train the models in models/ again
     Models(models::Args),
-    /// Fuzz the model loader, the device protocol and the readers
+    /// Fuzz the model loader, the verifier, the device protocol and the readers
     Fuzz(fuzz::Args),
 }
 

@@ -6,7 +6,8 @@ use graphcam::device::{Chip, Device, Target, Verification, VerifyOptions};
 use graphcam::{ModelFile, data};
 use graphcam_tests::network::{Aggregator, Features, Layer, Network, Pooling, Readout};
 use graphcam_tests::random::{ARCHITECTURES, Random, Sample};
-use graphcam_tests::{graphcam, models_in, public, repository};
+use graphcam_tests::{graphcam, models_in, public, repository, with_edge_data};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::{Files, path, tiny};
@@ -79,6 +80,27 @@ fn random_networks_of_every_architecture_give_the_hosts_bits() {
         let counts = [found.graphs, found.skipped, found.mismatches];
         assert_eq!(counts, [limit, 0, 0], "{architecture}, seed {seed}: {found:?}");
     }
+}
+
+#[test]
+fn random_programs_give_the_hosts_bits_on_every_chip_and_in_webassembly() {
+    (0..60).into_par_iter().for_each(|seed| {
+        let random = &mut Random::new(seed);
+        let program = random.program();
+        let model = ModelFile::from_program(&program, None).unwrap();
+        // The micro:bit has room only for the smallest graphs under the widest programs.
+        let mut graphs = [(); 3].map(|()| random.small_graph());
+        graphs[0] = Sample { directed: true, ..Sample::plain(3, &[[0, 1], [2, 1], [2, 2]]) };
+        let data = with_edge_data(&graphs);
+        for target in CHIPS.map(Target::Chip).into_iter().chain([Target::Wasm]) {
+            let mut device = Device::emulate(target, &model, None).unwrap();
+            let found = device.verify(&model, &data, &VerifyOptions::default()).unwrap();
+            let case = format!("seed {seed} on {target:?}: {found:?}\n{program}");
+            assert_eq!(found.mismatches, 0, "{case}");
+            assert!(found.skipped == 0 || target == Target::Chip(Chip::CortexM0), "{case}");
+            assert!(found.stack_bytes.is_none_or(|bytes| bytes <= 4096), "{case}");
+        }
+    });
 }
 
 #[test]

@@ -1,12 +1,15 @@
 //! A file that is not a sound model is refused, and nothing in a file can cause a panic.
 
+use std::mem::offset_of;
+
 use graphcam::ModelFile;
-use graphcam_runtime::format::{CHECKSUM, Header, tag};
+use graphcam_runtime::format::{CHECKSUM, Header, PlanRecord, tag};
 use graphcam_runtime::{Error, Model};
 use graphcam_tests::random::Random;
 use graphcam_tests::{Outcome, graphcam, models_in, repository};
 use rand::RngExt;
 
+use crate::tiny_edges::EDGES;
 use crate::tiny_model::TINY;
 
 /// Calls `work` with the result of loading `bytes` from an aligned copy.
@@ -37,7 +40,7 @@ fn every_truncation_and_every_flipped_bit_is_refused() {
         .into_iter()
         .min_by_key(|(_, file)| file.bytes().len())
         .unwrap();
-    for file in [TINY, file.bytes()] {
+    for file in [TINY, EDGES, file.bytes()] {
         for length in 0..file.len() {
             let error = error_of(&file[..length]);
             assert!(if length < 4 {
@@ -70,6 +73,21 @@ fn what_a_newer_release_wrote_says_to_upgrade() {
     assert_eq!([required_section, layer_kind], [Error::UnknownContent; 2]);
     for error in [newer, layer_kind] {
         assert!(error.to_string().ends_with("upgrade graphcam"), "{error}");
+    }
+}
+
+#[test]
+fn so_does_a_stage_a_step_or_a_flag_that_is_unknown() {
+    let model = Model::from_bytes(EDGES).unwrap();
+    let place = |record: *const u8| record as usize - EDGES.as_ptr() as usize;
+    let (stages, steps) = model.stages();
+    let flags = place(model.section(tag::PLAN).unwrap().as_ptr()) + offset_of!(PlanRecord, flags);
+    for byte in [
+        place((&raw const stages[0].kind).cast()),
+        place((&raw const steps[0].op).cast()),
+        flags + 1,
+    ] {
+        assert_eq!(error_of(&resealed(EDGES, |bytes| bytes[byte] = 200)), Error::UnknownContent);
     }
 }
 
@@ -161,6 +179,41 @@ fn a_resealed_change_gives_an_error_or_a_finite_result() {
         });
     }
     assert!(refused > 500 && ran > 500, "{refused} refused, {ran} ran");
+}
+
+/// The loader must see to it that no step reads what no step wrote.
+#[test]
+fn a_resealed_change_to_a_plan_gives_an_error_or_a_result_of_the_graph_alone() {
+    let (mut refused, mut ran) = (0, 0);
+    for seed in 0..200 {
+        let random = &mut Random::new(seed);
+        let (file, graph) =
+            (ModelFile::from_program(&random.program(), None).unwrap(), random.small_graph());
+        let Some(plan) = file.runtime().section(tag::PLAN) else { continue };
+        let start = plan.as_ptr() as usize - file.bytes().as_ptr() as usize;
+        for case in 0..100 {
+            let changed = resealed(file.bytes(), |bytes| {
+                let byte = &mut bytes[start + random.0.random_range(0..plan.len())];
+                *byte = byte.wrapping_add([1, 2, 8, 16, 248, 255][case % 6]);
+            });
+            let Ok(file) = ModelFile::from_bytes(&changed) else {
+                refused += 1;
+                continue;
+            };
+            let model = file.runtime();
+            let [clean, dirty] = [0.0, 3.5_f32].map(|litter| {
+                graph.with_view_for(&model, |view| {
+                    let words = model.workspace_words(view.nodes(), view.arcs());
+                    let workspace = &mut vec![litter.to_bits(); words];
+                    model.explain(view, workspace).map(|result| Outcome::from(result).bits())
+                })
+            });
+            assert_eq!(clean, dirty, "seed {seed}, case {case}");
+            assert_ne!(clean, Err(Error::Malformed), "seed {seed}, case {case}");
+            ran += usize::from(clean.is_ok());
+        }
+    }
+    assert!(refused > 5000 && ran > 1000, "{refused} refused, {ran} ran");
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod bad_graphs;
 mod bad_models;
+mod bad_programs;
 mod golden;
 mod programs;
 mod properties;
+mod tiny_edges;
 mod tiny_model;

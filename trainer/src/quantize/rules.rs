@@ -57,14 +57,15 @@ fn rule(flow: &Flow, item: &Item, rules: &[Rule]) -> Result<Rule, String> {
     };
     let of_graph = |&input: &usize| flow[input].domain == Domain::Graph;
     let raw = |place: usize| item.inputs.get(place).is_none_or(|&input| rules[input] == Rule::Raw);
+    // An operation such as a softmax pools and broadcasts by itself.
+    let broadcast = |place: usize| {
+        let input = item.inputs[place];
+        of_graph(&input) && constant(place).is_none() && flow[input].origin != item.origin
+    };
     let same_widths = item.inputs.iter().all(|&input| flow[input].width == item.width);
     let rule = match &item.work {
         _ if item.domain == Domain::Graph => return Ok(Rule::Unchanged),
-        _ if (0..item.inputs.len())
-            .any(|place| of_graph(&item.inputs[place]) && constant(place).is_none()) =>
-        {
-            return Err("broadcast".into());
-        }
+        _ if (0..item.inputs.len()).any(broadcast) => return Err("broadcast".into()),
         Work::Step { op: Op::Add | Op::Sub | Op::Mul, .. }
             if raw(0) && constant(1).is_some() && flow[item.inputs[0]].width == item.width =>
         {

@@ -15,8 +15,9 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// When folding makes a weight that no float holds.
+    /// When the verifier refuses it, or folding makes a weight that no float holds.
     pub fn for_inference(&self) -> Result<Self> {
+        self.check()?;
         fold::norms(&rewrite::prune(self)?)
     }
 

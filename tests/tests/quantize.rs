@@ -249,6 +249,8 @@ fn an_operation_without_an_integer_form_is_refused_by_its_name() {
         };
         let error = error.to_string();
         let (_, names) = error.split_once("integer form: ").unwrap_or_else(|| panic!("{error}"));
+        // As `inspect --program` prints it, after the passes.
+        let program = ModelFile::from_program(&program, None).unwrap().program().unwrap();
         let first = names.split([' ', ',', '.']).next().unwrap();
         assert!(
             program.values().any(|value| program[value].op.name() == first),

@@ -3,6 +3,7 @@
 
 mod explain;
 mod picture;
+mod tasks;
 mod wasm;
 
 use std::path::PathBuf;

@@ -67,7 +67,8 @@ pub(crate) fn node_table(
     top: usize,
 ) -> String {
     let line = |node| {
-        Some(format!("  node {}: {}", graph.id(node), prediction(model, &result.of_node(node)?)))
+        let outputs = prediction(model, &result.of_node(node)?);
+        Some(format!("  node {}: {outputs}", graph.id(node)))
     };
     let mut lines: Vec<_> = (0..top).map_while(line).collect();
     if lines.len() < graph.nodes() {

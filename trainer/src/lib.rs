@@ -19,6 +19,7 @@
 #![deny(unsafe_code)]
 
 pub mod analysis;
+mod architectures;
 #[doc(hidden)]
 pub mod cli;
 mod compile;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use graphcam::program::{Builder, Link, Output, Reducer, Task};
 use graphcam_tests::network::{Aggregator, Features, Layer, Linear, Network, Pooling, Readout};
 use graphcam_tests::{graphcam, repository};
 use serde_json::{Value, json};
@@ -132,4 +133,56 @@ fn a_label_that_training_never_saw_is_named_with_its_node() {
         write(folder.path(), &[json!({"graph": {"label": "inert"}, "nodes": nodes, "edges": []})]);
     let phrases = ["graphs.jsonl", "node b", "\"Xe\"", "C, N, O"];
     graphcam!("eval", repository("runtime/testdata/tiny.gcam"), data).fails(2, &phrases);
+}
+
+/// Its two outputs are `x` and `3 − x`, of each node or summed over the graph.
+fn linear_model(folder: &Path, task: Task, of_nodes: bool) -> PathBuf {
+    let features = Features { attributes: vec![Features::UNSCALED], ..Features::default() };
+    let mut p = Builder::new(features.into());
+    let x = p.features();
+    p.layer("input", x);
+    let read = if of_nodes { x } else { p.pool(Reducer::Sum, x) };
+    let value = p.linear(read, &Linear::new(2, 1, &[1.0, -1.0], Some(&[0.0, 3.0])));
+    let output = Output { value, task, link: Link::None, names: vec!["a".into(), "b".into()] };
+    let path = folder.join("linear.gcam");
+    graphcam::ModelFile::from_program(&p.finish(output).unwrap(), None)
+        .unwrap()
+        .save(&path)
+        .unwrap();
+    path
+}
+
+#[test]
+fn each_task_has_its_own_figures() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = [
+        (-1, json!([0, 1]), "b"),
+        (2, json!([0, null]), "b"),
+        (2, json!([1, 1]), "a"),
+        (4, json!([1, 1]), "a"),
+    ];
+    let graphs = rows.map(|(x, y, class)| {
+        json!({"graph": {"y": y}, "nodes": [{"id": 0, "x": [x], "y": class}], "edges": []})
+    });
+    let data = write(folder.path(), &graphs);
+    let eval = |task, of_nodes| {
+        graphcam!("eval", linear_model(folder.path(), task, of_nodes), data, "--json").json()
+    };
+
+    // Of a's four pairs of a 1 and a 0, one is a tie. b has no 0. Each is wrong once.
+    let labels = eval(Task::MultiLabel, false);
+    assert_eq!([&labels["auroc"], &labels["accuracy"]], [3.5 / 4.0, 5.0 / 7.0]);
+    let by_label =
+        json!([{"class": "a", "examples": 4, "auroc": 0.875}, {"class": "b", "examples": 3}]);
+    assert_eq!(labels["by_class"], by_label);
+
+    // a is off by 1, 2, 1 and 3, and b by 3, 0 and 2.
+    let (targets, [a, b]) = (eval(Task::Regress, false), [15.0 / 4.0, 13.0 / 3.0].map(f64::sqrt));
+    assert_eq!([&targets["by_class"][0]["rmse"], &targets["rmse"]], [a, (a + b) / 2.0]);
+    assert!(targets["accuracy"].is_null() && targets["auroc"].is_null());
+
+    // Only the first node is put in b.
+    let nodes = eval(Task::Classify, true);
+    assert_eq!([&nodes["accuracy"], &nodes["auroc"]], [0.75, 0.875]);
+    assert_eq!(nodes["by_class"][1], json!({"class": "b", "examples": 2, "recall": 0.5}));
 }

@@ -38,7 +38,7 @@ fn absurd_options_get_an_error_that_names_them() {
         ("--learning-rate NaN", "--learning-rate must be"),
         ("--weight-decay -1", "--weight-decay must be"),
         ("--arch pna --scalers identity,identity", "none twice"),
-        ("--arch gat", "possible values: gin"),
+        ("--arch cheb", "possible values: gin"),
         ("--test 0.9 --validation 0.1", "whose sum is below 1"),
         ("--features label", "its nodes have no labels"),
         ("--features attributes", "its nodes have no attributes"),
@@ -55,7 +55,7 @@ fn absurd_options_get_an_error_that_names_them() {
 #[test]
 fn data_without_two_classes_is_refused() {
     train(&pairs(&[TWO[0]; 3], ""), "--arch gesn").fails(2, &["at least two classes"]);
-    train(&pairs(&[""; 3], ""), "--arch gesn").fails(2, &["graph 0", "no class"]);
+    train(&pairs(&[""; 3], ""), "--arch gesn").fails(2, &["no graph has a class", "--target"]);
 }
 
 #[test]

@@ -6,3 +6,4 @@ mod gradient;
 mod models;
 mod pitfalls;
 mod reservoir;
+mod tasks;

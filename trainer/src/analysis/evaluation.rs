@@ -1,12 +1,17 @@
-//! A model's accuracy, and the pattern that its explanations follow.
+//! A model's figures, and the pattern that its explanations follow.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::plausibility::{self, Score};
-use super::{Fidelity, Plausibility, WeightNorms, fidelity, model_classes};
-use crate::data::Dataset;
+use super::fidelity::{self, Fidelity};
+use super::metrics::{Answer, ClassFigures, Metrics, groups_with_truth, measure};
+use super::norms::WeightNorms;
+use super::plausibility::{self, Plausibility, Score};
+use super::selection::{labelled, truth_for};
+use crate::data::targets::Truth;
+use crate::data::{Dataset, Level};
+use crate::program::Task;
 use crate::wording::find;
 use crate::{Error, ModelFile, Result};
 
@@ -23,7 +28,7 @@ use crate::{Error, ModelFile, Result};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct EvalOptions {
-    /// The name of the class whose graphs are scored; by default the model's last.
+    /// The name of the class or label whose graphs are scored; by default the model's last.
     pub class: Option<String>,
     /// Measure [`Fidelity`] too, with this share of each graph's nodes as its top nodes.
     pub fidelity_top: Option<f64>,
@@ -43,13 +48,16 @@ pub struct EvalOptions {
 pub struct Evaluation {
     /// The number of graphs.
     pub graphs: usize,
-    /// The share of them that the model puts in their own class.
+    /// The share of the examples that the model puts in their own class, or of the known labels
+    /// that it gets right. NaN in a regression.
+    #[serde(default = "undefined", skip_serializing_if = "is_undefined")]
     pub accuracy: f64,
-    /// The class that `plausibility` and `fidelity` are about.
+    /// The class or label that `plausibility` and `fidelity` are about. A regression and a
+    /// node-level model have neither, and this is empty.
     pub class: String,
     /// By pattern, over the graphs of `class` with that class's CAM.
     pub plausibility: BTreeMap<String, Plausibility>,
-    /// By pattern, over all graphs, each with the CAM of its own class.
+    /// By pattern, over all graphs, each with the CAM of its own class. Only for classes.
     pub plausibility_all: BTreeMap<String, Plausibility>,
     /// The pattern with the highest `plausibility`, unless none is above chance.
     pub pattern: Option<String>,
@@ -61,19 +69,91 @@ pub struct Evaluation {
     pub unconverged: usize,
     /// Graphs on which an integer model clipped a value.
     pub saturated: usize,
+    /// What the model predicts.
+    #[serde(default)]
+    pub task: Task,
+    /// The number of nodes that were scored, under a node-level model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nodes: Option<usize>,
+    /// The area under the ROC curve: of two classes, or the mean over the labels that have both a 0
+    /// and a 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auroc: Option<f64>,
+    /// The root mean squared error of a regression; of several targets, the mean of theirs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rmse: Option<f64>,
+    /// For each class, label or target.
+    #[serde(default)]
+    pub by_class: Vec<ClassFigures>,
+}
+
+fn undefined() -> f64 {
+    f64::NAN
+}
+
+fn is_undefined(figure: &f64) -> bool {
+    figure.is_nan()
+}
+
+impl Evaluation {
+    /// Without any figure of an explanation.
+    fn of(model: &ModelFile, metrics: Metrics) -> Result<Self> {
+        let Metrics { graphs, accuracy, auroc, rmse, by_class, unconverged, saturated } = metrics;
+        let (class, plausibility, plausibility_all, pattern, fidelity, nodes) = Default::default();
+        Ok(Self {
+            graphs,
+            accuracy: accuracy.unwrap_or(f64::NAN),
+            class,
+            plausibility,
+            plausibility_all,
+            pattern,
+            fidelity,
+            weight_norms: WeightNorms::of(model)?,
+            unconverged,
+            saturated,
+            task: model.runtime().task(),
+            nodes,
+            auroc,
+            rmse,
+            by_class,
+        })
+    }
+
+    /// See [`Metrics::named`].
+    pub(crate) fn named(&self) -> impl Iterator<Item = (&'static str, f64)> + use<> {
+        let accuracy = Some(self.accuracy).filter(|accuracy| !accuracy.is_nan());
+        let metrics =
+            Metrics { accuracy, auroc: self.auroc, rmse: self.rmse, ..Metrics::default() };
+        metrics.named(self.task).into_iter().filter_map(|(name, figure)| Some((name, figure?)))
+    }
 }
 
 struct Outcome {
-    class: usize,
-    correct: bool,
-    converged: bool,
-    saturated: bool,
-    /// By pattern, of the CAM of the graph's own class.
+    answer: Answer,
+    /// The graph's own class, or the chosen label if the graph has it.
+    class: Option<usize>,
+    /// By pattern, of the CAM of `class`.
     scores: Vec<Option<Score>>,
     drops: Option<(f64, f64)>,
 }
 
-/// Runs `model` on the listed `graphs` of `data`, on all cores.
+/// Scores a node-level `model` on the listed `nodes` of `data`, which count on through all graphs.
+///
+/// # Errors
+///
+/// As [`evaluate`], and when `data` was not read at node level.
+pub fn evaluate_nodes(model: &ModelFile, data: &Dataset, nodes: &[usize]) -> Result<Evaluation> {
+    if !model.runtime().is_node_level() {
+        return Err(Error::new("the model predicts something of each graph, and nothing of nodes"));
+    }
+    Ok(Evaluation {
+        nodes: Some(nodes.len()),
+        ..Evaluation::of(model, measure(model, data, nodes)?)?
+    })
+}
+
+/// Runs `model` on the listed `graphs` of `data`, on all cores. A node-level model is scored on all
+/// their nodes that have a target.
 ///
 /// ```
 /// use graphcam::analysis::{EvalOptions, evaluate, test_graphs};
@@ -96,26 +176,42 @@ pub fn evaluate(
     graphs: &[usize],
     options: &EvalOptions,
 ) -> Result<Evaluation> {
-    if graphs.is_empty() {
-        return Err(Error::new("there is no graph to evaluate").at(data.origin()));
-    }
     if options.fidelity_top.is_some_and(|top| !(top > 0.0 && top < 1.0)) {
         return Err(Error::new("the share of top nodes must be above 0 and below 1, such as 0.25"));
     }
-    let classes = model_classes(model, data)?;
-    let (chosen, class) = chosen_class(model, data, &classes, options.class.as_deref())?;
+    let (names, truth) = truth_for(model, data)?;
+    if data.level == Level::Node {
+        let (ranges, mut listed) = (data.examples_by_graph(), graphs.to_vec());
+        listed.sort_unstable();
+        let mut nodes = labelled(model, data)?;
+        nodes.retain(|&node| {
+            listed.binary_search(&ranges.partition_point(|range| range.end <= node)).is_ok()
+        });
+        return evaluate_nodes(model, data, &nodes);
+    }
+    let groups = groups_with_truth(data, &truth, names.len(), graphs)?;
+    let chosen = match &options.class {
+        None => names.len() - 1,
+        Some(name) => find("class", name, names.iter().map(String::as_str))?,
+    };
     let patterns = plausibility::patterns(data);
-    let outcomes = model.map_graphs(graphs, |runner, index| {
-        let result = runner.explain(data, index)?;
-        let graph = &data.graphs()[index];
-        let class = classes[graph.class().ok_or_else(|| unclassed(data, index))?];
-        let cam = result.cam(class).to_vec();
-        let top = options.fidelity_top.filter(|_| class == chosen);
+    let outcomes = model.map_graphs(&Vec::from_iter(0..groups.len()), |runner, group| {
+        let index = groups[group].graph;
+        let (result, graph) = (runner.explain(data, index)?, &data.graphs()[index]);
+        let answer = Answer::of(&result, &groups[group], names.len());
+        let own = match &truth {
+            Truth::Classes(classes) => classes[index],
+            Truth::Marks(_) => (truth.value(index, chosen, names.len()) == 1.0).then_some(chosen),
+            Truth::Numbers(_) => None,
+        };
+        let Some(class) = own else {
+            return Ok(Outcome { answer, class: None, scores: Vec::new(), drops: None });
+        };
+        let (cam, top) =
+            (result.cam(class).to_vec(), options.fidelity_top.filter(|_| class == chosen));
         Ok(Outcome {
-            class,
-            correct: result.class() == class,
-            converged: result.converged(),
-            saturated: result.saturated(),
+            answer,
+            class: own,
             scores: patterns
                 .iter()
                 .map(|pattern| plausibility::score(graph, pattern, &cam))
@@ -124,52 +220,30 @@ pub fn evaluate(
         })
     })?;
 
-    let count =
-        |holds: fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| holds(outcome)).count();
+    let answers: Vec<_> = outcomes.iter().map(|outcome| &outcome.answer).collect();
+    let figures = Evaluation::of(model, Metrics::of(&names, &truth, &groups, &answers))?;
     let by_pattern = |only: Option<usize>| -> BTreeMap<_, _> {
-        let scored =
-            outcomes.iter().filter(|outcome| only.is_none_or(|class| class == outcome.class));
+        let scored = outcomes.iter().filter(|outcome| only.is_none() || only == outcome.class);
         let of = |pattern: usize| {
             Plausibility::of(scored.clone().map(|outcome| outcome.scores[pattern]))
         };
         patterns.iter().enumerate().map(|(index, &name)| (name.to_owned(), of(index))).collect()
     };
+    let plausibility_all = match truth {
+        Truth::Classes(_) => by_pattern(None),
+        Truth::Marks(_) => BTreeMap::new(),
+        Truth::Numbers(_) => return Ok(figures),
+    };
     let plausibility = by_pattern(Some(chosen));
     let drops = outcomes.iter().filter_map(|outcome| outcome.drops);
     Ok(Evaluation {
-        graphs: graphs.len(),
-        accuracy: count(|outcome| outcome.correct) as f64 / graphs.len() as f64,
-        class,
+        class: names[chosen].clone(),
         pattern: followed(&plausibility),
         plausibility,
-        plausibility_all: by_pattern(None),
+        plausibility_all,
         fidelity: options.fidelity_top.map(|top| Fidelity::of(top, drops)),
-        weight_norms: WeightNorms::of(model)?,
-        unconverged: count(|outcome| !outcome.converged),
-        saturated: count(|outcome| outcome.saturated),
+        ..figures
     })
-}
-
-/// The model's index for the class that `name` names, and the user's name for it.
-fn chosen_class(
-    model: &ModelFile,
-    data: &Dataset,
-    classes: &[usize],
-    name: Option<&str>,
-) -> Result<(usize, String)> {
-    let mut names: Vec<_> = model.runtime().class_names().collect();
-    classes.iter().zip(data.classes()).for_each(|(&class, name)| names[class] = name);
-    let chosen = match name {
-        None => names.len() - 1,
-        Some(name) => find("class", name, names.iter().copied())?,
-    };
-    Ok((chosen, names[chosen].to_owned()))
-}
-
-fn unclassed(data: &Dataset, index: usize) -> Error {
-    let message = "it has no class to compare with; give it one (graph.label in JSON), \
-                   or use `graphcam explain`";
-    Error::new(message).at(data.place(index))
 }
 
 fn followed(plausibility: &BTreeMap<String, Plausibility>) -> Option<String> {

@@ -2,6 +2,7 @@
 
 mod evaluation;
 mod fidelity;
+mod metrics;
 mod norms;
 mod plausibility;
 mod selection;
@@ -9,12 +10,14 @@ mod speed;
 mod statistics;
 pub mod wl;
 
-pub use evaluation::{EvalOptions, Evaluation, evaluate};
+pub use evaluation::{EvalOptions, Evaluation, evaluate, evaluate_nodes};
 pub use fidelity::Fidelity;
+pub use metrics::ClassFigures;
+pub(crate) use metrics::{Metrics, measure};
 pub use norms::{LayerNorms, MatrixNorms, Norms, WeightNorms};
 pub use plausibility::Plausibility;
 pub(crate) use plausibility::{DEGREE, mask};
-pub(crate) use selection::model_classes;
-pub use selection::test_graphs;
+pub(crate) use selection::labelled;
+pub use selection::{test_examples, test_graphs};
 pub(crate) use speed::measure_speed;
 pub(crate) use statistics::{mean, rank_correlation, standard_deviation};

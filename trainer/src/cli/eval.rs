@@ -1,14 +1,19 @@
 //! `graphcam eval`
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::data::{self, ReadArgs};
 use super::output::{note, print, print_json};
-use crate::analysis::{EvalOptions, Evaluation, Plausibility, evaluate, test_graphs};
+use crate::analysis::{
+    ClassFigures, EvalOptions, Evaluation, Plausibility, evaluate, evaluate_nodes, labelled,
+    test_examples,
+};
+use crate::data::{Dataset, Level, load};
+use crate::wording::counted;
 use crate::{ModelFile, Result};
 
-/// Measure a model's accuracy, and find which pattern its explanations follow
+/// Measure a model's accuracy, AUROC or RMSE, and find which pattern its explanations follow
 #[derive(clap::Args)]
 #[command(after_help = "\
 Plausibility is the mean AUROC of CAM against a pattern's nodes. The patterns are the data's ground
@@ -21,10 +26,10 @@ pub(super) struct Args {
     model: PathBuf,
     #[arg(help = data::HELP)]
     data: PathBuf,
-    /// Which graphs [default: test on the data of training, all on other data]
+    /// Which graphs or nodes [default: test on the data of training, all on other data]
     #[arg(long)]
     split: Option<Split>,
-    /// The class whose graphs and CAM are scored [default: the last]
+    /// The class or label whose graphs and CAM are scored [default: the last]
     #[arg(long, allow_hyphen_values = true)]
     class: Option<String>,
     /// The share of each graph's nodes that fidelity removes or keeps
@@ -40,9 +45,9 @@ pub(super) struct Args {
 #[derive(Clone, Copy, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Split {
-    /// The graphs that training held out
+    /// Those that training held out
     Test,
-    /// Every graph
+    /// All that have a target
     All,
 }
 
@@ -53,19 +58,49 @@ struct Report {
     evaluation: Evaluation,
 }
 
+/// Reads `source` at the level of `model`, and with the target of its training unless the user names
+/// another.
+pub(super) fn load_for(model: &ModelFile, read: &ReadArgs, source: &Path) -> Result<Dataset> {
+    let mut options = read.options();
+    if model.runtime().is_node_level() {
+        options.level = Level::Node;
+    }
+    if options.target.is_empty() && options.graph_label.is_none() {
+        options.target = model.provenance()?.target;
+    }
+    let data = load(source, &options)?;
+    data.notes().iter().for_each(note);
+    Ok(data)
+}
+
 pub(super) fn run(args: Args) -> Result<()> {
-    let (model, data) = (ModelFile::open(&args.model)?, args.read.load(&args.data)?);
-    let all = || (Split::All, (0..data.graphs().len()).collect());
-    let (split, graphs) = match (args.split, test_graphs(&model, &data)) {
-        (Some(Split::All), _) => all(),
+    let model = ModelFile::open(&args.model)?;
+    let data = load_for(&model, &args.read, &args.data)?;
+    let (labelled, noun) = (labelled(&model, &data)?, data.level.noun());
+    let (split, mut examples) = match (args.split, test_examples(&model, &data)) {
+        (Some(Split::All), _) => (Split::All, (0..data.examples()).collect()),
         (None, Err(_)) => {
-            note("the model records no test split of this data, so all graphs are scored");
-            all()
+            note(format_args!(
+                "the model records no test split of this data, so all {noun}s are scored"
+            ));
+            (Split::All, (0..data.examples()).collect())
         }
         (_, test) => (Split::Test, test?),
     };
+    // Where none has a target, the evaluation says so.
+    let listed = examples.len();
+    examples.retain(|example| labelled.is_empty() || labelled.binary_search(example).is_ok());
+    if examples.len() < listed {
+        note(format_args!("left out {} without a target", counted(listed - examples.len(), noun)));
+    }
     let options = EvalOptions { class: args.class, fidelity_top: Some(args.fidelity_top) };
-    let evaluation = evaluate(&model, &data, &graphs, &options)?;
+    let evaluation = match data.level {
+        Level::Graph => evaluate(&model, &data, &examples, &options)?,
+        Level::Node => evaluate_nodes(&model, &data, &examples)?,
+    };
+    if options.class.is_some() && evaluation.class.is_empty() {
+        note("--class has no effect on a regression or at node level");
+    }
     if evaluation.unconverged > 0 {
         note(format_args!(
             "the reservoir did not converge on {} of the graphs",
@@ -80,11 +115,14 @@ pub(super) fn run(args: Args) -> Result<()> {
 }
 
 fn in_words(Report { split, evaluation: found }: &Report) -> String {
-    let graphs = match (split, found.graphs) {
-        (_, 1) => "1 graph".to_owned(),
-        (Split::Test, count) => format!("{count} test graphs"),
-        (Split::All, count) => format!("all {count} graphs"),
+    let (count, noun) = found.nodes.map_or((found.graphs, "graph"), |nodes| (nodes, "node"));
+    let mut examples = match (split, count) {
+        (_, 1) => format!(" on 1 {noun}"),
+        (Split::Test, count) => format!(" on {count} test {noun}s"),
+        (Split::All, count) => format!(" on all {count} {noun}s"),
     };
+    let line = |(name, figure)| format!("{name:<9} {figure:.3}{}", std::mem::take(&mut examples));
+    let mut lines: Vec<_> = found.named().map(line).collect();
     let pattern = match &found.pattern {
         None => "none: no pattern scores above chance".to_owned(),
         Some(name) if found.plausibility.len() == 1 => {
@@ -92,11 +130,15 @@ fn in_words(Report { split, evaluation: found }: &Report) -> String {
         }
         Some(name) => name.clone(),
     };
-    let mut blocks = vec![
-        format!("accuracy  {:.3} on {graphs}\npattern   {pattern}", found.accuracy),
-        table(&format!("plausibility, class {}", found.class), &found.plausibility),
-        table("plausibility, all", &found.plausibility_all),
+    lines.extend((!found.plausibility.is_empty()).then(|| format!("pattern   {pattern}")));
+    let mut blocks = vec![lines.join("\n"), by_class(&found.by_class)];
+    let tables = [
+        (format!("plausibility, class {}", found.class), &found.plausibility),
+        ("plausibility, all".into(), &found.plausibility_all),
     ];
+    blocks.extend(
+        tables.iter().filter(|(_, rows)| !rows.is_empty()).map(|(title, rows)| table(title, rows)),
+    );
     blocks.extend(found.fidelity.map(|fidelity| {
         let (class, top) = (&found.class, format!("the top {:.0}% of nodes", fidelity.top * 100.0));
         format!(
@@ -108,6 +150,21 @@ fn in_words(Report { split, evaluation: found }: &Report) -> String {
     }));
     blocks.push(found.weight_norms.to_string());
     blocks.join("\n\n")
+}
+
+fn by_class(all: &[ClassFigures]) -> String {
+    let (title, name) = if all.iter().any(|row| row.recall.is_some()) {
+        ("class", "recall")
+    } else if all.iter().any(|row| row.rmse.is_some()) {
+        ("target", "RMSE")
+    } else {
+        ("label", "AUROC")
+    };
+    let rows = all.iter().map(|row| {
+        let own = figure(row.recall.or(row.rmse).or(row.auroc));
+        format!("\n  {:<22} {:>8} {own:>9}", row.class, row.examples)
+    });
+    format!("{title:<24} examples {name:>9}{}", rows.collect::<String>())
 }
 
 fn table(title: &str, patterns: &BTreeMap<String, Plausibility>) -> String {

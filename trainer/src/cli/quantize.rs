@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use graphcam_runtime::format::tag;
 
 use super::data::{self, ReadArgs};
+use super::eval::load_for;
 use super::output::{note, print, print_json};
 use crate::quantize::split::CalibrationSplit;
 use crate::quantize::{Both, Loss, Options, check, compare, quantize};
@@ -54,8 +55,11 @@ pub(super) fn run(args: Args) -> Result<()> {
     let float = ModelFile::open(&args.model)?;
     check(&float).map_err(|error| error.at(args.model.display()))?;
     args.read.check_output(&args.out, args.compare.iter().chain([&args.model, &args.calibrate]))?;
-    let data = args.read.load(&args.calibrate)?;
-    let other = args.compare.map(|source| args.read.load(&source)).transpose()?;
+    // Calibration needs no targets, so data that lacks the model's will do.
+    let load =
+        |source: &PathBuf| load_for(&float, &args.read, source).or_else(|_| args.read.load(source));
+    let data = load(&args.calibrate)?;
+    let other = args.compare.as_ref().map(load).transpose()?;
 
     let CalibrationSplit { calibration, test } = CalibrationSplit::of(&float, &data);
     let integer = quantize(&float, &data, &calibration, &Options { headroom: args.headroom })?;
@@ -81,12 +85,16 @@ pub(super) fn run(args: Args) -> Result<()> {
         note("values were clipped; calibrate on graphs like those, or raise --headroom");
     }
     let report = Report { calibration_graphs, split, loss };
-    if args.json { print_json(&report) } else { print(in_words(&report)) }?;
+    if args.json {
+        print_json(&report)
+    } else {
+        print(in_words(&report, float.runtime().is_node_level()))
+    }?;
     note(format_args!("wrote {}", args.out.display()));
     Ok(())
 }
 
-fn in_words(Report { calibration_graphs, split, loss }: &Report) -> String {
+fn in_words(Report { calibration_graphs, split, loss }: &Report, node_level: bool) -> String {
     let change = |both: &Both<f64>| format!("{:.3} → {:.3}", both.float, both.integer);
     let Both { float, integer } = loss.model_bytes;
     let mut rows = vec![
@@ -95,20 +103,22 @@ fn in_words(Report { calibration_graphs, split, loss }: &Report) -> String {
             "compared on",
             counted(loss.graphs, if *split == "test" { "test graph" } else { "graph" }),
         ),
-        ("class agreement", format!("{:.2}%", 100.0 * loss.class_agreement)),
-        ("probability change", format!("at most {:.4}", loss.probability_change)),
-        (
-            "accuracy",
-            loss.accuracy
-                .as_ref()
-                .map_or("unknown: the graphs lack the model's classes".into(), change),
-        ),
-        (
-            "CAM rank correlation",
-            loss.cam_rank_correlation
-                .map_or("undefined: all nodes tie".into(), |rho| format!("{rho:.4}")),
-        ),
     ];
+    if loss.class_agreement.is_nan() {
+        rows.push(("output change", format!("at most {:.4}", loss.output_change)));
+    } else {
+        rows.push(("class agreement", format!("{:.2}%", 100.0 * loss.class_agreement)));
+        rows.push(("probability change", format!("at most {:.4}", loss.probability_change)));
+    }
+    let figures = [("accuracy", loss.accuracy), ("AUROC", loss.auroc), ("RMSE", loss.rmse)];
+    rows.extend(figures.iter().filter_map(|(name, both)| Some((*name, change(both.as_ref()?)))));
+    if figures.iter().all(|(_, both)| both.is_none()) {
+        rows.push(("accuracy", "unknown: the graphs lack the model's classes or targets".into()));
+    }
+    if !node_level {
+        let rho = loss.cam_rank_correlation.map(|rho| format!("{rho:.4}"));
+        rows.push(("CAM rank correlation", rho.unwrap_or("undefined: all nodes tie".into())));
+    }
     rows.extend(
         loss.plausibility
             .iter()

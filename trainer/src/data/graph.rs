@@ -203,7 +203,7 @@ impl Graph {
         self.unmerged.as_deref().map_or_else(|| self.merged_arcs(), Arcs::borrowed)
     }
 
-    pub(super) fn merged_arcs(&self) -> ArcsRef<'_> {
+    pub(crate) fn merged_arcs(&self) -> ArcsRef<'_> {
         ArcsRef::plain(&self.offsets, &self.neighbours)
     }
 

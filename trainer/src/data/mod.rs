@@ -6,6 +6,7 @@ mod assemble;
 mod column;
 mod dataset;
 mod edge_list;
+pub(crate) mod examples;
 pub(crate) mod fetch;
 mod generate;
 mod graph;

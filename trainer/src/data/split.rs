@@ -144,7 +144,7 @@ pub(crate) struct Shares {
 }
 
 impl Shares {
-    fn check(self) -> Result<()> {
+    pub fn check(self) -> Result<()> {
         let Self { validation, test } = self;
         if test >= 0.0 && validation >= 0.0 && test + validation < 1.0 {
             return Ok(());
@@ -165,9 +165,9 @@ pub(crate) fn at_random(
     seed: u64,
 ) -> Result<Parts> {
     shares.check()?;
-    let classes = match task {
-        Task::Classify => targets.classes()?.indices,
-        Task::MultiLabel | Task::Regress => vec![None; targets.examples()],
+    let classes = match task == Task::Classify {
+        true => targets.classes()?.indices,
+        false => vec![None; targets.examples()],
     };
     let hold_out = |examples: &[usize], fraction| {
         hold_out_of_each(shuffled(examples, |example| classes[example], seed), fraction)

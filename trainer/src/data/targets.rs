@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 
+pub(crate) use graphcam_runtime::Task;
+
 use super::column::Column;
 use super::dataset::Dataset;
 use super::options::Level;
@@ -15,21 +17,44 @@ use crate::{Error, Result};
 /// More different whole numbers than this are taken for a quantity.
 const FEW: usize = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Task {
-    Classify,
-    MultiLabel,
-    Regress,
+pub(crate) fn in_words(task: Task) -> &'static str {
+    match task {
+        Task::Classify => "classification",
+        Task::MultiLabel => "multi-label classification",
+        Task::Regress => "regression",
+        _ => "an unknown task",
+    }
 }
 
-impl fmt::Display for Task {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Classify => "classification",
-            Self::MultiLabel => "multi-label classification",
-            Self::Regress => "regression",
-        })
+/// The targets as a task reads them. Numbers stand row after row, with NaN where one is missing.
+pub(crate) enum Truth {
+    Classes(Vec<Option<usize>>),
+    Marks(Vec<f32>),
+    Numbers(Vec<f32>),
+}
+
+impl Truth {
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Classes(_) => Task::Classify,
+            Self::Marks(_) => Task::MultiLabel,
+            Self::Numbers(_) => Task::Regress,
+        }
+    }
+
+    /// What `output`, of `width` in all, should say of `example`: 1 or 0 for a class. NaN if that is
+    /// not known.
+    pub fn value(&self, example: usize, output: usize, width: usize) -> f32 {
+        match self {
+            Self::Classes(classes) => {
+                classes[example].map_or(f32::NAN, |class| (class == output).into())
+            }
+            Self::Marks(values) | Self::Numbers(values) => values[example * width + output],
+        }
+    }
+
+    pub fn knows(&self, example: usize, width: usize) -> bool {
+        (0..width).any(|output| !self.value(example, output, width).is_nan())
     }
 }
 
@@ -39,6 +64,12 @@ pub(crate) struct Choice {
     pub task: Task,
     /// It can follow "because".
     pub reason: String,
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, because {}", in_words(self.task), self.reason)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -144,6 +175,23 @@ impl<'d> Targets<'d> {
         choice(Task::Regress, reason)
     }
 
+    pub fn task_or_chosen(&self, task: Option<Task>) -> Result<Task> {
+        task.map_or_else(|| Ok(self.choose_task()?.task), Ok)
+    }
+
+    /// The names of the outputs of a model for `task`, and what they should be.
+    pub fn truth(&self, task: Task) -> Result<(Vec<String>, Truth)> {
+        let columns = self.names().into_iter().map(String::from).collect();
+        match task {
+            Task::Classify => {
+                self.classes().map(|found| (found.names, Truth::Classes(found.indices)))
+            }
+            Task::MultiLabel => Ok((columns, Truth::Marks(self.marks()?))),
+            Task::Regress => Ok((columns, Truth::Numbers(self.numbers()?))),
+            _ => Err(Error::new(format!("the task {task:?} is unknown here; update graphcam"))),
+        }
+    }
+
     /// For [`Task::Classify`].
     pub fn classes(&self) -> Result<Classes> {
         let [column] = &self.columns[..] else {
@@ -194,6 +242,47 @@ impl<'d> Targets<'d> {
 }
 
 impl Dataset {
+    /// Adds a column of what a model is to predict: a value for each graph, or for each node of
+    /// each graph in order, with `None` where it is missing. It replaces those of another level.
+    ///
+    /// ```
+    /// use graphcam::data::{BuiltIn, Level};
+    ///
+    /// let data = BuiltIn::Ba2Grid.generate(8, 0);
+    /// let sizes: Vec<_> = data.graphs().iter().map(|graph| Some(graph.nodes())).collect();
+    /// data.with_target(Level::Graph, "size", sizes)?;
+    /// # Ok::<(), graphcam::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// When there is not one value for each.
+    pub fn with_target(
+        mut self,
+        level: Level,
+        name: &str,
+        values: impl IntoIterator<Item = Option<impl ToString>>,
+    ) -> Result<Self> {
+        if std::mem::replace(&mut self.level, level) != level {
+            (self.columns.targets, self.columns.split_key) = (Vec::new(), None);
+        }
+        let mut texts = Vec::new();
+        let cells = Vec::from_iter(values.into_iter().map(|value| {
+            texts.push(Some(value?.to_string()).filter(|text| !value::is_missing(text))?);
+            Some(texts.len() as u32 - 1)
+        }));
+        if cells.len() != self.examples() {
+            let (found, due) =
+                (counted(cells.len(), "value"), counted(self.examples(), level.noun()));
+            let message =
+                format!("the target {} has {found} for {due}; give one for each", quoted(name));
+            return Err(Error::new(message).at(self.origin()));
+        }
+        self.columns.problem = None;
+        self.columns.targets.push(Column::new(name.into(), &texts, cells));
+        Ok(self)
+    }
+
     /// Makes the target the graphs' class, if it is a single column of classes.
     pub(super) fn take_classes_from_target(&mut self) {
         let classes = Targets::of(self).ok().and_then(|targets| {

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Level};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub struct Provenance {
     pub seed: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub split: Option<TestSplit>,
+    /// The keys of the target, if the user named them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub target: Vec<String>,
     /// For each message-passing layer, its matrices as they were before any folding.
     pub norms: Vec<Vec<MatrixNorm>>,
 }
@@ -43,31 +46,49 @@ impl MatrixNorm {
     }
 }
 
-/// The graphs that training held out. They are listed, so they do not depend on how a later
+/// The graphs or nodes that training held out. They are listed, so they do not depend on how a later
 /// release shuffles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestSplit {
     graphs: usize,
     fingerprint: String,
-    /// A bit for each graph, lowest bit first, in base 64.
+    #[serde(default, skip_serializing_if = "is_of_graphs")]
+    level: Level,
+    /// A bit for each graph or node, lowest bit first, in base 64.
     test: String,
 }
 
 impl TestSplit {
     pub fn new(data: &Dataset, test: &[usize]) -> Self {
-        let mut bits = vec![0_u8; data.graphs().len().div_ceil(8)];
+        let mut bits = vec![0_u8; data.examples().div_ceil(8)];
         test.iter().for_each(|index| bits[index / 8] |= 1 << (index % 8));
         Self {
             graphs: data.graphs().len(),
             fingerprint: fingerprint(data),
+            level: data.level,
             test: BASE64.encode(bits),
         }
     }
 
     /// The held-out graphs of `data`, or an error if it is not the data of training.
     pub fn indices(&self, data: &Dataset) -> Result<Vec<usize>> {
+        if !is_of_graphs(&self.level) {
+            return Err(Error::new("the model's test split holds nodes, and no whole graphs"));
+        }
+        self.among(data, data.graphs().len())
+    }
+
+    /// The held-out graphs, or nodes as they count on through all graphs.
+    pub fn examples(&self, data: &Dataset) -> Result<Vec<usize>> {
+        match self.level {
+            Level::Graph => self.indices(data),
+            Level::Node => self.among(data, data.graphs().iter().map(|graph| graph.nodes()).sum()),
+        }
+    }
+
+    fn among(&self, data: &Dataset, count: usize) -> Result<Vec<usize>> {
         let bits = BASE64.decode(&self.test).unwrap_or_default();
-        if fingerprint(data) != self.fingerprint || bits.len() != data.graphs().len().div_ceil(8) {
+        if fingerprint(data) != self.fingerprint || bits.len() != count.div_ceil(8) {
             return Err(Error::new(format!(
                 "this is not the data that the model was trained on ({} graphs, fingerprint {}), \
                  so it has no test split; use --split all",
@@ -75,10 +96,12 @@ impl TestSplit {
             ))
             .at(data.origin()));
         }
-        Ok((0..data.graphs().len())
-            .filter(|index| bits[index / 8] >> (index % 8) & 1 == 1)
-            .collect())
+        Ok((0..count).filter(|index| bits[index / 8] >> (index % 8) & 1 == 1).collect())
     }
+}
+
+fn is_of_graphs(level: &Level) -> bool {
+    *level == Level::Graph
 }
 
 fn fingerprint(data: &Dataset) -> String {

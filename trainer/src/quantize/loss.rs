@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::analysis::{EvalOptions, Evaluation, evaluate, mean, model_classes, rank_correlation};
-use crate::data::Dataset;
+use crate::analysis::{EvalOptions, Evaluation, evaluate, labelled, mean, rank_correlation};
+use crate::data::{Dataset, Level};
+use crate::program::Task;
 use crate::{Error, ModelFile, Result};
 
 /// A figure of both models.
@@ -44,14 +45,16 @@ pub struct Both<T> {
 pub struct Loss {
     /// The number of graphs compared.
     pub graphs: usize,
-    /// The share of them on which both models name the same class.
+    /// The share of them on which both models name the same class; or of their nodes, or of their
+    /// labels. NaN in a regression.
     pub class_agreement: f64,
-    /// The largest difference in any class's probability.
+    /// The largest difference in any class's or label's probability. NaN in a regression.
     pub probability_change: f64,
-    /// The mean of Spearman's ρ between both models' CAM for the float model's class. A graph whose
-    /// float CAM is the same on all nodes has none; one whose integer CAM alone is counts as 0.
+    /// The mean of Spearman's ρ between both models' CAM for the float model's class, or for each
+    /// label or target. A graph whose float CAM is the same on all nodes has none; one whose integer
+    /// CAM alone is counts as 0.
     pub cam_rank_correlation: Option<f64>,
-    /// `None` unless every graph has one of the model's classes.
+    /// Over the examples that have the model's classes or labels, if any do.
     pub accuracy: Option<Both<f64>>,
     /// By pattern, as [`evaluate`] measures it; empty when `accuracy` is `None`.
     pub plausibility: BTreeMap<String, Both<f64>>,
@@ -59,13 +62,49 @@ pub struct Loss {
     pub saturated: usize,
     /// The sizes of the files.
     pub model_bytes: Both<usize>,
+    /// The largest difference in any logit; in a regression, in the target's own units.
+    pub output_change: f64,
+    /// As [`evaluate`] measures it, where it applies.
+    pub auroc: Option<Both<f64>>,
+    /// As [`evaluate`] measures it, where it applies.
+    pub rmse: Option<Both<f64>>,
 }
 
-struct Outcome {
-    agrees: bool,
+/// What one model makes of one graph.
+struct Reading {
+    logits: Vec<f32>,
+    probabilities: Vec<f32>,
+    /// The class of the graph or of each node, or whether each label holds.
+    decisions: Vec<usize>,
+    /// Output after output.
+    cam: Vec<Vec<f64>>,
     saturated: bool,
-    change: f64,
-    correlation: Option<f64>,
+}
+
+fn read(model: &ModelFile, data: &Dataset, graphs: &[usize]) -> Result<Vec<Reading>> {
+    let runtime = model.runtime();
+    let (task, node_level, outputs) = (runtime.task(), runtime.is_node_level(), runtime.classes());
+    model.map_graphs(graphs, |runner, graph| {
+        let result = runner.explain(data, graph)?;
+        let decisions = match task {
+            Task::Classify if node_level => {
+                (0..).map_while(|node| result.of_node(node)).map(|node| node.class()).collect()
+            }
+            Task::Classify => vec![result.class()],
+            Task::MultiLabel => {
+                result.logits().iter().map(|&logit| usize::from(logit > 0.0)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let widened = |output| result.cam(output).iter().copied().map(f64::from).collect();
+        Ok(Reading {
+            logits: result.logits().into(),
+            probabilities: result.probabilities().collect(),
+            decisions,
+            cam: (0..outputs).map(widened).collect(),
+            saturated: result.saturated(),
+        })
+    })
 }
 
 /// Runs both models on the listed `graphs` of `data`.
@@ -91,35 +130,34 @@ pub fn compare(
     if graphs.is_empty() {
         return Err(Error::new("there is no graph to compare the models on").at(data.origin()));
     }
-    let widened = |cam: &[f32]| cam.iter().copied().map(f64::from).collect::<Vec<_>>();
-    let originals = float.map_graphs(graphs, |runner, graph| {
-        let result = runner.explain(data, graph)?;
-        let probabilities: Vec<_> = result.probabilities().collect();
-        Ok((graph, (result.class(), probabilities, widened(result.cam(result.class())))))
-    })?;
-    let originals: BTreeMap<_, _> = originals.into_iter().collect();
-    let outcomes = integer.map_graphs(graphs, |runner, graph| {
-        let ((class, probabilities, cam), result) =
-            (&originals[&graph], runner.explain(data, graph)?);
-        let varies = cam.iter().any(|share| *share != cam[0]);
-        let correlation =
-            varies.then(|| rank_correlation(cam, &widened(result.cam(*class))).unwrap_or(0.0));
-        let changes = result.probabilities().zip(probabilities).map(|(new, old)| (new - old).abs());
-        let change = changes.fold(0.0, f32::max).into();
-        Ok(Outcome {
-            agrees: result.class() == *class,
-            saturated: result.saturated(),
-            change,
-            correlation,
-        })
-    })?;
+    let (originals, integers) = (read(float, data, graphs)?, read(integer, data, graphs)?);
+    let pairs = || originals.iter().zip(&integers);
+    let largest_change = |numbers: fn(&Reading) -> &[f32]| {
+        let both = pairs().flat_map(|(old, new)| numbers(old).iter().zip(numbers(new)));
+        both.map(|(old, new)| f64::from((new - old).abs())).fold(f64::NAN, f64::max)
+    };
+    let decisions = pairs().flat_map(|(old, new)| old.decisions.iter().zip(&new.decisions));
+    let agreements: Vec<_> = decisions.map(|(old, new)| f64::from(old == new)).collect();
+    let classifies = float.runtime().task() == Task::Classify;
+    let correlations = pairs().flat_map(|(old, new)| {
+        let each = old.cam.iter().zip(&new.cam).enumerate();
+        let chosen =
+            each.filter(|(output, _)| !classifies || old.decisions.first() == Some(output));
+        let varied = chosen.filter(|(_, (cam, _))| cam.iter().any(|share| *share != cam[0]));
+        varied.map(|(_, (old, new))| rank_correlation(old, new).unwrap_or(0.0))
+    });
 
-    let classed = graphs.iter().all(|&graph| data.graphs()[graph].class().is_some());
-    let score = |model| evaluate(model, data, graphs, &EvalOptions::default());
-    let scores = if classed && model_classes(float, data).is_ok() {
-        Some((score(float)?, score(integer)?))
-    } else {
-        None
+    let (known, mut scored) = (labelled(float, data).unwrap_or_default(), graphs.to_vec());
+    let ranges = data.examples_by_graph();
+    scored.retain(|&graph| match data.level {
+        Level::Graph => known.binary_search(&graph).is_ok(),
+        Level::Node => ranges[graph].clone().any(|node| known.binary_search(&node).is_ok()),
+    });
+    let score = |model| evaluate(model, data, &scored, &EvalOptions::default());
+    let scores = if scored.is_empty() { None } else { Some((score(float)?, score(integer)?)) };
+    let both = |figure: fn(&Evaluation) -> Option<f64>| {
+        let (float, integer) = scores.as_ref()?;
+        Some(Both { float: figure(float)?, integer: figure(integer)? })
     };
     let plausibility = |(float, integer): &(Evaluation, Evaluation)| {
         let both = float.plausibility.iter().filter_map(|(pattern, float)| {
@@ -132,17 +170,15 @@ pub fn compare(
     };
     Ok(Loss {
         graphs: graphs.len(),
-        class_agreement: outcomes.iter().filter(|outcome| outcome.agrees).count() as f64
-            / graphs.len() as f64,
-        probability_change: outcomes.iter().map(|outcome| outcome.change).fold(0.0, f64::max),
-        cam_rank_correlation: mean(
-            &outcomes.iter().filter_map(|outcome| outcome.correlation).collect::<Vec<_>>(),
-        ),
-        accuracy: scores
-            .as_ref()
-            .map(|(float, integer)| Both { float: float.accuracy, integer: integer.accuracy }),
+        class_agreement: mean(&agreements).unwrap_or(f64::NAN),
+        probability_change: largest_change(|reading| &reading.probabilities),
+        output_change: largest_change(|reading| &reading.logits),
+        cam_rank_correlation: mean(&Vec::from_iter(correlations)),
+        accuracy: both(|found| Some(found.accuracy).filter(|accuracy| !accuracy.is_nan())),
+        auroc: both(|found| found.auroc),
+        rmse: both(|found| found.rmse),
         plausibility: scores.as_ref().map(plausibility).unwrap_or_default(),
-        saturated: outcomes.iter().filter(|outcome| outcome.saturated).count(),
+        saturated: integers.iter().filter(|reading| reading.saturated).count(),
         model_bytes: Both { float: float.bytes().len(), integer: integer.bytes().len() },
     })
 }

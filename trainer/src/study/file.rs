@@ -264,6 +264,9 @@ fn choices(value: &Value) -> Vec<Value> {
 
 fn settings(table: Table) -> Result<Settings, String> {
     let settings = table.try_into::<Settings>().map_err(|error| error.message().to_owned())?;
+    if settings.task.is_some() {
+        return Err("a study always classifies graphs; leave out task".into());
+    }
     settings.check().map_err(|error| {
         // The trainer spells a setting as an option of the command line.
         let message = error.to_string();

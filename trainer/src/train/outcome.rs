@@ -1,8 +1,9 @@
 //! What a fit gives, and its checked way into a model file.
 
 use crate::data::Dataset;
-use crate::train::network::{Network, Provenance};
-use crate::{Error, ModelFile, Result};
+use crate::data::examples::Group;
+use crate::program::Program;
+use crate::{Error, ModelFile, Provenance, Result};
 
 /// The runtime's logit may differ from libtorch's by this share of the terms that it sums. The two
 /// add in different orders, and the runtime's batch norms are folded.
@@ -104,15 +105,18 @@ pub struct Fit<'d> {
     /// The time in training steps, with batching but without preparation and validation.
     pub seconds: f64,
     pub(super) data: &'d Dataset,
-    pub(super) network: Network,
-    pub(super) provenance: Provenance,
-    pub(super) expected: Vec<Expected>,
+    pub(super) program: Program,
+    pub(crate) provenance: Provenance,
+    pub(super) expected: Expected,
 }
 
-/// libtorch's logits for one graph.
-#[derive(Clone, Debug)]
+/// libtorch's logits for some examples.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Expected {
-    pub graph: usize,
+    pub groups: Vec<Group>,
+    /// For each output, a change that is neither large nor small.
+    pub units: Vec<f32>,
+    /// Example after example.
     pub logits: Vec<f32>,
     /// How far each may move when rounding takes a PNA variance across its threshold, where the
     /// standard deviation jumps.
@@ -120,28 +124,36 @@ pub(super) struct Expected {
 }
 
 impl Fit<'_> {
-    /// The model file, once the runtime has given libtorch's logits for every test graph.
-    /// Without test graphs the validation graphs are compared, or else the training graphs.
+    /// The model file, once the runtime has given libtorch's logits for every test example.
+    /// Without any, those of validation are compared, or else those of training.
     ///
     /// # Errors
     ///
     /// When they disagree, which is a [difference](Error::is_difference).
     pub fn export(&self) -> Result<ModelFile> {
-        let model = ModelFile::from_program(&self.network.program(), Some(&self.provenance))?;
-        let mut runner = model.runner();
-        for Expected { graph, logits, slack } in &self.expected {
+        let model = ModelFile::from_program(&self.program, Some(&self.provenance))?;
+        let Expected { groups, units, logits, slack } = &self.expected;
+        let (mut runner, mut theirs) = (model.runner(), logits.iter().zip(slack));
+        for Group { graph, places, .. } in groups {
             let result = runner.explain(self.data, *graph)?;
-            for (class, (&found, &expected)) in result.logits().iter().zip(logits).enumerate() {
-                let terms: f32 = result.cam(class).iter().map(|share| share.abs()).sum();
-                if (found - expected).abs() > AGREEMENT * (1.0 + terms) + slack[class] {
-                    let message = format!(
-                        "the runtime gives the logit {found} for class {}, but libtorch gives \
-                         {expected}, so the model is refused. A batch norm over nodes that are \
-                         all alike magnifies rounding like this: try other --features, or no \
-                         --batch-norm",
-                        self.data.classes()[class]
-                    );
-                    return Err(Error::difference(message).at(self.data.place(*graph)));
+            for row in
+                places.iter().map(|place| &result.logits()[place * units.len()..][..units.len()])
+            {
+                for (output, (found, (expected, slack))) in row.iter().zip(&mut theirs).enumerate()
+                {
+                    // A node's output has no CAM to tell the size of its terms.
+                    let shares: f32 = result.cam(output).iter().map(|share| share.abs()).sum();
+                    let terms = units[output] + shares.max(expected.abs());
+                    if (found - expected).abs() > AGREEMENT * terms + slack {
+                        let message = format!(
+                            "the runtime gives the logit {found} for {}, but libtorch gives \
+                             {expected}, so the model is refused. A batch norm over nodes that are \
+                             all alike magnifies rounding like this: try other --features, or no \
+                             --batch-norm",
+                            self.program.output.names[output]
+                        );
+                        return Err(Error::difference(message).at(self.data.place(*graph)));
+                    }
                 }
             }
         }

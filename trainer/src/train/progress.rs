@@ -45,9 +45,9 @@ pub enum Part {
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Score {
-    /// The mean cross-entropy.
+    /// The mean cross-entropy; in a regression, the mean squared error of standardised targets.
     pub loss: f64,
-    /// From 0 to 1.
+    /// From 0 to 1: of classes, or of single labels. NaN in a regression.
     pub accuracy: f64,
 }
 

@@ -1,13 +1,17 @@
 //! What to train, and how.
 
 use std::fmt::Debug;
-use std::ops::RangeInclusive;
+use std::ops::{Not, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Aggregator, Architecture, Device, Features, Normalisation, Pooling, Readout, Scaler, Statistic,
+use super::choices::{Device, Features};
+use super::class_weights::ClassWeights;
+use crate::architectures::{
+    Aggregator, Architecture, Design, Fitting, Nonlinearity, Normalisation, Pooling, Readout,
+    Scaler, Statistic,
 };
+use crate::program::Task;
 use crate::{Error, Result};
 
 /// All that decides a model beside its data. An architecture ignores the settings of the others.
@@ -39,9 +43,9 @@ pub struct Settings {
     pub max_degree: usize,
     /// How nodes are joined.
     pub pooling: Pooling,
-    /// Which embeddings the classifier reads.
+    /// Which embeddings the head reads.
     pub readout: Readout,
-    /// A batch norm before each layer's ReLU, and before those inside GIN's MLP.
+    /// A batch norm before each layer's activation, and before those inside GIN's MLP.
     pub batch_norm: bool,
     /// The share of the pooled vector that each training step drops.
     pub dropout: f64,
@@ -97,6 +101,47 @@ pub struct Settings {
     pub seed: u64,
     /// Where gradients are computed.
     pub device: Device,
+
+    // The id and the seeds of a stored study are a hash of its settings, which a field below must
+    // leave as it was unless it is set.
+    /// `None` lets the targets choose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<Task>,
+    /// `None` weighs all examples alike.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class_weights: Option<ClassWeights>,
+    /// The Linears in the head. With more than one, CAM is its linearisation at each graph.
+    #[serde(skip_serializing_if = "is::<1>")]
+    pub head_layers: usize,
+    /// What follows each layer, and stands between the Linears of an MLP.
+    #[serde(skip_serializing_if = "is_relu")]
+    pub activation: Nonlinearity,
+    /// A layer norm before each layer's activation.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub layer_norm: bool,
+    /// Add each layer's input to its output, where they are equally wide.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub residual: bool,
+    /// Between layers, add to each node a state that is learned from the mean of all.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub virtual_node: bool,
+    /// GCN and GraphConv: multiply each message by its edge's weight.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub edge_weights: bool,
+    /// GINE: update the edges' embeddings from both ends in each layer.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub edge_states: bool,
+    /// The attention heads of a layer, which share its channels.
+    #[serde(skip_serializing_if = "is::<4>")]
+    pub heads: usize,
+}
+
+fn is<const DEFAULT: usize>(value: &usize) -> bool {
+    *value == DEFAULT
+}
+
+fn is_relu(activation: &Nonlinearity) -> bool {
+    *activation == Nonlinearity::Relu
 }
 
 impl Default for Settings {
@@ -134,6 +179,16 @@ impl Default for Settings {
             stop_loss: 1e-3,
             seed: 0,
             device: Device::Cpu,
+            task: None,
+            class_weights: None,
+            head_layers: 1,
+            activation: Nonlinearity::Relu,
+            layer_norm: false,
+            residual: false,
+            virtual_node: false,
+            edge_weights: false,
+            edge_states: false,
+            heads: 4,
         }
     }
 }
@@ -163,22 +218,62 @@ impl Settings {
         within("learning-rate", self.learning_rate, 1e-12..=1e12)?;
         within("weight-decay", self.weight_decay, 0.0..=1e3)?;
         within("decay-factor", self.decay_factor, 1e-6..=1.0)?;
-        within("stop-loss", self.stop_loss, 0.0..=1e3)
-    }
-
-    /// The aggregator, with `None` settled.
-    pub(super) fn chosen_aggregator(&self) -> Aggregator {
-        let sage = self.architecture == Architecture::Sage;
-        self.aggregator.unwrap_or(if sage { Aggregator::Max } else { Aggregator::Sum })
-    }
-
-    /// Whether the layers can tell a node's degree from features that are all alike.
-    pub(super) fn counts_neighbours(&self) -> bool {
-        match self.architecture {
-            Architecture::Pna | Architecture::Gesn => true,
-            Architecture::Gcn => false,
-            _ => self.chosen_aggregator() == Aggregator::Sum,
+        within("stop-loss", self.stop_loss, 0.0..=1e3)?;
+        within("head-layers", self.head_layers, 1..=16)?;
+        within("heads", self.heads, 1..=2048)?;
+        if let Some(ClassWeights::Listed(weights)) = &self.class_weights {
+            weights.iter().try_for_each(|&weight| within("class-weights", weight, 1e-6..=1e6))?;
         }
+        if self.virtual_node && self.layers < 2 {
+            return Err(Error::new("a virtual node acts between layers; give --layers 2 or more"));
+        }
+        match self.architecture.definition().fitting {
+            Fitting::Gradient => Ok(()),
+            Fitting::Ridge => self.check_for_ridge(),
+        }
+    }
+
+    fn check_for_ridge(&self) -> Result<()> {
+        let refused = [
+            (
+                !matches!(self.pooling, Pooling::Sum | Pooling::Mean),
+                format!("--pooling {}", self.pooling),
+            ),
+            (
+                !matches!(self.readout, Readout::Last | Readout::Concat),
+                format!("--readout {}", self.readout),
+            ),
+            (self.features == Features::Embedded, "--features embedded".into()),
+            (self.class_weights.is_some(), "--class-weights".into()),
+            (self.head_layers > 1, "--head-layers".into()),
+            (!is_relu(&self.activation), "--activation".into()),
+            (self.layer_norm, "--layer-norm".into()),
+            (self.residual, "--residual".into()),
+            (self.virtual_node, "--virtual-node".into()),
+        ];
+        let Some((_, option)) = refused.into_iter().find(|(set, _)| *set) else { return Ok(()) };
+        Err(Error::new(format!(
+            "--arch {} has fixed layers and a linear head on their sum or mean, so it cannot take \
+             {option}; leave that out, or choose another --arch",
+            self.architecture
+        )))
+    }
+
+    /// For a study, which compares classes whatever their names look like.
+    pub(crate) fn classifying(&self) -> Self {
+        Self { task: Some(Task::Classify), ..self.clone() }
+    }
+
+    pub(super) fn design(&self) -> Design {
+        macro_rules! with {
+            ($($field:ident)+) => { Design { $($field: self.$field.to_owned(),)+ } };
+        }
+        with!(
+            layers hidden pooling readout head_layers activation batch_norm layer_norm residual
+            virtual_node dropout centring aggregator mlp_layers epsilon learn_epsilon edge_states
+            heads normalisation statistics scalers message_layers update_layers spectral_radius
+            input_scale
+        )
     }
 }
 

@@ -44,9 +44,7 @@ impl Target {
     fn lines(&self) -> Vec<String> {
         let (columns, labelled) =
             (listed(&self.columns), counted(self.labelled, self.level.noun()));
-        let task = |Choice { task, reason }: &Choice| {
-            format!("  task             {task}, because {reason}")
-        };
+        let task = |choice: &Choice| format!("  task             {choice}");
         let target = format!("  target           {columns}, on {labelled}");
         [target].into_iter().chain(self.choice.iter().map(task)).collect()
     }

@@ -1,23 +1,31 @@
 //! `graphcam train`
 
+mod report;
 mod settings;
+mod split;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use report::{Figures, Report};
 use settings::SettingsArgs;
+use split::SplitBy;
 
 use super::data::{self, ReadArgs};
 use super::output::{note, print, print_json};
-use crate::analysis::{EvalOptions, evaluate};
-use crate::data::Dataset;
-use crate::train::{Architecture, Epoch, Fit, Settings, Split, Stop, Trainer};
+use crate::analysis::{Metrics, measure};
+use crate::architectures::{EdgeUse, Fitting};
+use crate::data::split::Shares;
+use crate::data::targets::Targets;
+use crate::data::{Dataset, Level};
+use crate::program::EdgeFeatures;
+use crate::train::{Epoch, Fit, Settings, Split, Stop, Task, Trainer};
 use crate::wording::counted;
 use crate::{Error, Result};
 
-/// Train a classifier of graphs, and write it as a model file
+/// Train a model of graphs or of their nodes, and write it as a model file
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,
@@ -33,7 +41,12 @@ pub(super) struct Args {
     /// The model file to write
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
-    /// The share of the graphs that is held out for the test
+    /// How the test and validation parts are chosen: at random, in whole groups with the same value
+    /// under KEY, or as KEY says (train, valid or test)
+    #[arg(long, value_name = "random|group:KEY|column:KEY", default_value = "random")]
+    #[arg(value_parser = SplitBy::parse)]
+    split: SplitBy,
+    /// The share of the graphs or nodes that is held out for the test
     #[arg(long, value_name = "SHARE", default_value_t = 0.2)]
     test: f64,
     /// The share that is held out to choose the epoch
@@ -48,23 +61,6 @@ pub(super) struct Args {
     read: ReadArgs,
 }
 
-#[derive(serde::Serialize)]
-struct Report<'a> {
-    test_accuracy: Option<f64>,
-    validation_accuracy: Option<f64>,
-    train_accuracy: Option<f64>,
-    test_graphs: usize,
-    validation_graphs: usize,
-    train_graphs: usize,
-    epochs: usize,
-    kept_epoch: usize,
-    stop: Stop,
-    seconds_per_epoch: Option<f64>,
-    features: String,
-    model_bytes: usize,
-    settings: &'a Settings,
-}
-
 pub(super) fn run(args: Args) -> Result<()> {
     let settings = args.settings.settings();
     settings.check()?;
@@ -72,32 +68,41 @@ pub(super) fn run(args: Args) -> Result<()> {
         note(format_args!("{option} has no effect on --arch {}", settings.architecture));
     }
     args.read.check_output(&args.out, [&args.data])?;
-    let data = args.read.load(&args.data)?;
-    let split = Split::stratified(&data, args.test, args.validation, settings.seed)?;
-    let fit = fit(&data, &settings, &split)?;
+    let data = args.read.load_to_split(&args.data, args.split.key())?;
+    let targets = Targets::of(&data)?;
+    let task = task(&targets, &settings)?;
+    let shares = Shares { validation: args.validation, test: args.test };
+    let split = args.split.split(&targets, task, shares, settings.seed)?;
+    note_what_is_left_out(&data, &settings, &split);
+    let mut fit = fit(&data, &settings, &split)?;
+    fit.provenance.target = args.read.options().target;
     let model = fit.export()?;
 
-    let mut unconverged = 0;
-    let mut accuracy = |graphs: &[usize]| {
-        let found =
-            (!graphs.is_empty()).then(|| evaluate(&model, &data, graphs, &EvalOptions::default()));
-        Ok::<_, Error>(found.transpose()?.map(|found| {
-            unconverged += found.unconverged;
-            found.accuracy
-        }))
+    let parts = [
+        ("test", "test", &split.test),
+        ("validation", "validation", &split.validation),
+        ("train", "training", &split.train),
+    ];
+    let figures = |(key, adjective, examples): (_, _, &Vec<usize>)| {
+        let metrics = if examples.is_empty() {
+            Metrics::default()
+        } else {
+            measure(&model, &data, examples)?
+        };
+        Ok(Figures { key, adjective, examples: examples.len(), metrics })
     };
+    let program = model.program()?;
+    let edges = &program.inputs.edges;
     let report = Report {
-        test_accuracy: accuracy(&split.test)?,
-        validation_accuracy: accuracy(&split.validation)?,
-        train_accuracy: accuracy(&split.train)?,
-        test_graphs: split.test.len(),
-        validation_graphs: split.validation.len(),
-        train_graphs: split.train.len(),
+        task,
+        level: data.level,
+        parts: parts.into_iter().map(figures).collect::<Result<_>>()?,
         epochs: fit.epochs,
         kept_epoch: fit.kept_epoch,
         stop: fit.stop,
         seconds_per_epoch: (fit.epochs > 0).then(|| fit.seconds / fit.epochs as f64),
-        features: model.program()?.node_inputs(),
+        features: program.node_inputs(),
+        edge_features: (!edges.is_empty()).then(|| edges.to_string()),
         model_bytes: model.bytes().len(),
         settings: &settings,
     };
@@ -109,6 +114,12 @@ pub(super) fn run(args: Args) -> Result<()> {
             fit.kept_epoch
         ));
     }
+    let each = report.parts.iter().map(|part| part.metrics.unconverged);
+    let unconverged = match data.level {
+        Level::Graph => each.sum(),
+        // The parts share their graphs.
+        Level::Node => each.max().unwrap_or(0),
+    };
     if unconverged > 0 {
         note(format_args!(
             "the reservoir did not converge on {}; a lower --spectral-radius settles sooner",
@@ -119,13 +130,49 @@ pub(super) fn run(args: Args) -> Result<()> {
         return print_json(&report);
     }
     let file = format!("{} ({} bytes)", args.out.display(), report.model_bytes);
-    print(format_args!("{}\nwrote      {file}", in_words(&report)))
+    print(format_args!("{report}\nwrote      {file}"))
+}
+
+fn task(targets: &Targets<'_>, settings: &Settings) -> Result<Task> {
+    if let Some(task) = settings.task {
+        return Ok(task);
+    }
+    let choice = targets.choose_task()?;
+    note(format_args!("the task is {choice}; --task chooses another"));
+    Ok(choice.task)
+}
+
+fn note_what_is_left_out(data: &Dataset, settings: &Settings, split: &Split) {
+    let unused = data.examples() - split.train.len() - split.validation.len() - split.test.len();
+    if unused > 0 {
+        let examples = counted(unused, data.level.noun());
+        note(format_args!("no part of the split holds {examples}, for want of a target or a part"));
+    }
+    if data.level == Level::Node && settings.pooling != Settings::default().pooling {
+        note("--pooling has no effect at --level node");
+    }
+    let (attributes, labels) = (data.edge_attributes, data.edge_labels.clone());
+    let mut ignored = EdgeFeatures { attributes, labels, weights: data.edge_weights };
+    let mut remedy = "--arch gine reads all of it";
+    match settings.architecture.definition().edges {
+        EdgeUse::Nothing => {}
+        EdgeUse::Weights if settings.edge_weights => ignored.weights = false,
+        EdgeUse::Weights if ignored.weights => {
+            remedy = "--edge-weights reads the weight, and --arch gine all of it"
+        }
+        EdgeUse::Weights => {}
+        EdgeUse::Features { .. } => return,
+    }
+    if !ignored.is_empty() {
+        let architecture = settings.architecture;
+        note(format_args!("--arch {architecture} ignores the edges' data ({ignored}); {remedy}"));
+    }
 }
 
 fn fit<'d>(data: &'d Dataset, settings: &Settings, split: &Split) -> Result<Fit<'d>> {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     // A reservoir has no epochs, and nothing to keep before it is solved.
-    let bar = if settings.architecture == Architecture::Gesn {
+    let bar = if matches!(settings.architecture.definition().fitting, Fitting::Ridge) {
         ProgressBar::hidden()
     } else {
         let handler = || {
@@ -140,8 +187,10 @@ fn fit<'d>(data: &'d Dataset, settings: &Settings, split: &Split) -> Result<Fit<
     };
     let outcome =
         Trainer::new(data).fit(settings, split, |&Epoch { training, validation, .. }| {
-            let held_out =
-                validation.map(|score| format!(", validation accuracy {:.3}", score.accuracy));
+            let held_out = validation.map(|score| match score.accuracy.is_nan() {
+                true => format!(", validation loss {:.4}", score.loss),
+                false => format!(", validation accuracy {:.3}", score.accuracy),
+            });
             bar.set_message(format!("loss {:.4}{}", training.loss, held_out.unwrap_or_default()));
             bar.inc(1);
             if INTERRUPTED.load(Ordering::Relaxed) {
@@ -152,38 +201,4 @@ fn fit<'d>(data: &'d Dataset, settings: &Settings, split: &Split) -> Result<Fit<
         });
     bar.finish_and_clear();
     outcome?.fitted()
-}
-
-fn in_words(report: &Report<'_>) -> String {
-    let Settings { architecture, layers, hidden, patience, stop_loss, .. } = *report.settings;
-    let reason = match report.stop {
-        Stop::Patience => format!(", until {} brought no gain", counted(patience, "epoch")),
-        Stop::Loss => format!(", until the loss fell below {stop_loss}"),
-        Stop::Interrupted => ", until interrupted".to_owned(),
-        Stop::Epochs | Stop::Solved => String::new(),
-    };
-    let shape = format!("{} of {}", counted(layers, "layer"), counted(hidden, "channel"));
-    let mut lines = vec![
-        format!("model      {architecture}, {shape}"),
-        format!("features   {}", report.features),
-    ];
-    if report.epochs > 0 {
-        lines.push(format!(
-            "epochs     {}{reason}; kept epoch {}",
-            report.epochs, report.kept_epoch
-        ));
-    }
-    let parts = [
-        (report.test_accuracy, report.test_graphs, "test graph"),
-        (report.validation_accuracy, report.validation_graphs, "validation graph"),
-        (report.train_accuracy, report.train_graphs, "training graph"),
-    ];
-    let mut label = "accuracy";
-    for (accuracy, graphs, noun) in parts {
-        if let Some(accuracy) = accuracy {
-            let label = std::mem::take(&mut label);
-            lines.push(format!("{label:<10} {accuracy:.3} on {}", counted(graphs, noun)));
-        }
-    }
-    lines.join("\n")
 }

@@ -2,9 +2,10 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::architectures::Fitting;
 use crate::train::{
-    Aggregator, Architecture, Device, Features, Normalisation, Pooling, Readout, Scaler, Settings,
-    Statistic,
+    Aggregator, Architecture, ClassWeights, Device, Features, Nonlinearity, Normalisation, Pooling,
+    Readout, Scaler, Settings, Statistic, Task,
 };
 
 /// The parser of one of the library's choices.
@@ -17,6 +18,11 @@ macro_rules! words {
 const LAYERS: &str = "Options of one architecture";
 const TRAINING: &str = "Gradient training";
 
+fn tasks() -> impl TypedValueParser<Value = Task> {
+    PossibleValuesParser::new(["classify", "multi-label", "regress"])
+        .try_map(|name| serde_json::from_value::<Task>(name.into()))
+}
+
 fn default() -> Settings {
     Settings::default()
 }
@@ -24,6 +30,9 @@ fn default() -> Settings {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 pub(super) struct SettingsArgs {
+    /// What is predicted [default: chosen from the targets]
+    #[arg(long, value_parser = tasks())]
+    task: Option<Task>,
     /// The kind of layer
     #[arg(long, value_parser = words!(Architecture), default_value_t = default().architecture)]
     arch: Architecture,
@@ -34,7 +43,8 @@ pub(super) struct SettingsArgs {
     #[arg(long, value_name = "N", default_value_t = default().hidden)]
     hidden: usize,
     /// What is read from each node. auto takes the labels and attributes that vary; without any,
-    /// a constant, or the degree for GCN and for mean or max aggregation
+    /// a constant, or the degree for layers that cannot count. embedded learns a table for the label
+    /// and for each whole-number attribute, of edges too
     #[arg(long, value_parser = words!(Features), default_value_t = default().features)]
     features: Features,
     /// The last column of a one-hot degree
@@ -43,25 +53,49 @@ pub(super) struct SettingsArgs {
     /// How nodes are joined
     #[arg(long, value_parser = words!(Pooling), default_value_t = default().pooling)]
     pooling: Pooling,
-    /// Classify the last layer, or the input and all layers
+    /// What the head reads: the last layer, the input and all layers, or the layers' maximum
     #[arg(long, value_parser = words!(Readout), default_value_t = default().readout)]
     readout: Readout,
+    /// Linears in the head; with more than one, CAM is its linearisation at each graph
+    #[arg(long, value_name = "N", default_value_t = default().head_layers)]
+    head_layers: usize,
+    /// What follows each layer, and stands between the Linears of an MLP
+    #[arg(long, value_parser = words!(Nonlinearity), default_value_t = default().activation)]
+    activation: Nonlinearity,
+    /// Add a layer norm to each layer
+    #[arg(long)]
+    layer_norm: bool,
+    /// Add each layer's input to its output, where they are equally wide
+    #[arg(long)]
+    residual: bool,
+    /// Between layers, let all nodes of a graph share a state
+    #[arg(long)]
+    virtual_node: bool,
     /// Decides the split, the first weights, the order of the graphs and the dropout
     #[arg(long, default_value_t = default().seed)]
     seed: u64,
 
-    /// GIN, GraphConv, SAGE: how neighbours are joined [default: max for SAGE, else sum]
+    /// GIN, GINE, GraphConv, SAGE: how neighbours are joined [default: max for SAGE, else sum]
     #[arg(long, help_heading = LAYERS, value_parser = words!(Aggregator))]
     aggregator: Option<Aggregator>,
-    /// GIN: Linears in each layer
+    /// GIN, GINE: Linears in each layer
     #[arg(long, help_heading = LAYERS, value_name = "N", default_value_t = default().mlp_layers)]
     mlp_layers: usize,
-    /// GIN: a node weighs 1 + ε beside its neighbours
+    /// GIN, GINE: a node weighs 1 + ε beside its neighbours
     #[arg(long, help_heading = LAYERS, value_name = "X", default_value_t = default().epsilon)]
     epsilon: f64,
-    /// GIN: learn ε, starting from --epsilon
+    /// GIN, GINE: learn ε, starting from --epsilon
     #[arg(long, help_heading = LAYERS)]
     learn_epsilon: bool,
+    /// GINE: update the edges' embeddings from both ends in each layer
+    #[arg(long, help_heading = LAYERS)]
+    edge_states: bool,
+    /// GCN, GraphConv: multiply each message by its edge's weight
+    #[arg(long, help_heading = LAYERS)]
+    edge_weights: bool,
+    /// Attention heads, which share a layer's channels
+    #[arg(long, help_heading = LAYERS, value_name = "N", default_value_t = default().heads)]
+    heads: usize,
     /// GCN: how a node and its neighbours are weighed
     #[arg(long, help_heading = LAYERS, value_parser = words!(Normalisation))]
     #[arg(default_value_t = default().normalisation)]
@@ -115,6 +149,9 @@ pub(super) struct SettingsArgs {
     /// Stop at this training loss; 0 for never
     #[arg(long, help_heading = TRAINING, value_name = "X", default_value_t = default().stop_loss)]
     stop_loss: f64,
+    /// How much each class counts, or the 1s of each label: balanced, or numbers with commas
+    #[arg(long, help_heading = TRAINING, value_name = "balanced|LIST")]
+    class_weights: Option<ClassWeights>,
     /// Add batch norms, which export folds away
     #[arg(long, help_heading = TRAINING)]
     batch_norm: bool,
@@ -139,30 +176,32 @@ impl SettingsArgs {
             layers hidden features max_degree pooling readout seed aggregator mlp_layers epsilon
             learn_epsilon normalisation statistics scalers message_layers update_layers
             spectral_radius input_scale ridge epochs batch_size learning_rate weight_decay
-            decay_every decay_factor patience stop_loss batch_norm dropout centring device
+            decay_every decay_factor patience stop_loss batch_norm dropout centring device task
+            class_weights head_layers activation layer_norm residual virtual_node edge_weights
+            edge_states heads
         )
     }
 }
 
 /// The options that are set, and that the architecture does not read.
 pub(super) fn unused(settings: &Settings) -> Vec<String> {
-    use Architecture::{Gcn, Gesn, Gin, GraphConv, Pna, Sage};
-    let (default, mut unused) = (default(), Vec::new());
-    macro_rules! only_for {
-        ($($architectures:pat => $($field:ident)+;)+) => {$($(
-            if settings.$field != default.$field && !matches!(settings.architecture, $architectures) {
-                unused.push(format!("--{}", stringify!($field).replace('_', "-")));
-            }
-        )+)+};
+    let (default, definition) = (default(), settings.architecture.definition());
+    macro_rules! changed {
+        ($($field:ident)+) => {
+            [$((settings.$field != default.$field).then_some(stringify!($field)),)+].into_iter().flatten()
+        };
     }
-    only_for! {
-        Gin | GraphConv | Sage => aggregator;
-        Gin => mlp_layers epsilon learn_epsilon;
-        Gcn => normalisation;
-        Pna => statistics scalers message_layers update_layers;
-        Gesn => spectral_radius input_scale ridge;
-        Gin | GraphConv | Sage | Gcn | Pna => epochs batch_size learning_rate weight_decay
-            decay_every decay_factor patience stop_loss batch_norm dropout device;
+    let own = changed!(
+        aggregator mlp_layers epsilon learn_epsilon edge_states edge_weights heads normalisation
+        statistics scalers message_layers update_layers spectral_radius input_scale ridge
+    );
+    let mut unused: Vec<_> = own.filter(|name| !definition.settings.contains(name)).collect();
+    match definition.fitting {
+        Fitting::Gradient => {}
+        Fitting::Ridge => unused.extend(changed!(
+            epochs batch_size learning_rate weight_decay decay_every decay_factor patience stop_loss
+            batch_norm dropout device
+        )),
     }
-    unused
+    unused.into_iter().map(|name| format!("--{}", name.replace('_', "-"))).collect()
 }

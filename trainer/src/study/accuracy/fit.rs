@@ -25,7 +25,7 @@ pub(in crate::study) fn fit(
         Ok(Step::of(train, epoch.validation, test))
     };
     let mut steps = Vec::<Result<Step>>::new();
-    let outcome = trainer.fit(settings, split, |epoch| {
+    let outcome = trainer.fit(&settings.classifying(), split, |epoch| {
         steps.push(step(epoch));
         match steps.last() {
             Some(Err(_)) => ControlFlow::Break(()),

@@ -16,7 +16,7 @@ pub(in crate::study) fn fit(
     split: &Split,
 ) -> Result<(Record, Option<ModelFile>)> {
     let failed = |epochs, failure| Record { epochs, failure: Some(failure), ..Record::default() };
-    let fit = match trainer.fit(settings, split, |_| ControlFlow::Continue(()))? {
+    let fit = match trainer.fit(&settings.classifying(), split, |_| ControlFlow::Continue(()))? {
         Outcome::Fitted(fit) => fit,
         Outcome::Diverged { epoch } => return Ok((failed(epoch, Failure::Diverged), None)),
     };

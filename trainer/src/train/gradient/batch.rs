@@ -1,109 +1,212 @@
-//! Some graphs as one small graph of colours.
+//! Some graphs as the colours that occur in them.
 
-use super::colours::{Lists, Rounds};
+use std::collections::{BTreeMap, HashMap};
+
+use graphcam_runtime::Label;
+
+use super::colours::Recipe;
+use super::lists::Lists;
+use super::sharing::{ALIKE, GRAPHS, Sharing};
 use crate::Result;
-use crate::train::Task;
+use crate::data::examples::Group;
+use crate::model::probe;
+use crate::program::{Builder, Domain, EdgeFeatures, Inputs, Op, Program, Value};
 
-/// The colours of one round that occur in a batch. Each is a row of that layer's embeddings.
+/// The colours of one partition that a batch needs. Each is a row of the values that follow it.
 #[derive(Default)]
-pub(super) struct Level {
-    /// For each row, its number of nodes.
-    pub counts: Vec<f32>,
-    /// For each graph, how many of its nodes each row stands for.
-    pub graphs: Lists,
-    /// The number of rows in the level before.
-    pub inputs: usize,
-    /// For each row, its own row in the level before.
-    pub own: Vec<u32>,
-    /// For each row, the weighed rows of the level before that send to it.
-    pub neighbours: Lists,
+pub(super) struct Tier {
+    pub colours: Vec<u32>,
+    /// Of a join: for each source, each row's row in it.
+    pub picks: Vec<Vec<u32>>,
+    /// Of a reduction: for each row, the weighed rows of its arcs.
+    pub terms: Lists,
 }
 
 pub(super) struct Batch {
-    /// The features of each row of level 0.
-    pub features: Vec<f32>,
-    /// The input's, then each layer's.
-    pub levels: Vec<Level>,
-    pub classes: Vec<i64>,
+    /// For each partition.
+    pub tiers: Vec<Tier>,
+    /// For the values that count rows: for each graph, how many elements each row stands for.
+    pub censuses: BTreeMap<Value, Lists>,
+    /// The rows of the values that are read from the data.
+    pub inputs: BTreeMap<Value, Vec<f32>>,
+    pub examples: Vec<usize>,
+    /// For each example, its row of the output.
+    pub outputs: Vec<u32>,
 }
 
 pub(super) struct Batcher<'a> {
-    task: &'a Task<'a, 'a>,
-    rounds: Rounds,
-    /// For each colour of round 0.
-    features: Vec<f32>,
-    /// For each round and colour, its row in the batch being made, or [`ABSENT`].
+    program: &'a Program,
+    sharing: &'a Sharing<'a>,
+    /// For the values that are read from the data, a row for each colour.
+    inputs: Vec<(Value, Vec<f32>)>,
+    /// For each partition and colour, its row in the batch being made, or [`ABSENT`].
     rows: Vec<Vec<u32>>,
 }
 
 const ABSENT: u32 = u32::MAX;
 
+/// The row of `colour` among `colours`, which gain it if it is new.
+#[inline(always)]
+fn row_of(rows: &mut [u32], colours: &mut Vec<u32>, colour: u32) -> u32 {
+    let row = &mut rows[colour as usize];
+    if *row == ABSENT {
+        *row = colours.len() as u32;
+        colours.push(colour);
+    }
+    *row
+}
+
 impl<'a> Batcher<'a> {
-    pub fn new(task: &'a Task<'a, 'a>, rounds: Rounds) -> Result<Self> {
-        // The runtime encodes the features, so those of training cannot drift from a device's.
-        let (probe, mut features) = (task.probe(Vec::new())?, Vec::new());
-        let mut runner = probe.runner();
-        for examples in rounds[0].examples.chunk_by(|a, b| a[0] == b[0]) {
-            runner.explain_observed(task.data, examples[0][0] as usize, &mut |input| {
-                features
-                    .extend(examples.iter().flat_map(|&[_, node]| input.of_node(node as usize)));
-            })?;
+    pub fn new(program: &'a Program, sharing: &'a Sharing<'a>) -> Result<Self> {
+        let mut inputs = Vec::new();
+        for value in program.values() {
+            inputs.extend(read(program, sharing, value)?.map(|rows| (value, rows)));
         }
-        let rows = rounds.iter().map(|round| vec![ABSENT; round.examples.len()]).collect();
-        Ok(Self { task, rounds, features, rows })
+        let rows =
+            sharing.partitions.iter().map(|partition| vec![ABSENT; partition.examples.len()]);
+        Ok(Self { program, sharing, inputs, rows: rows.collect() })
     }
 
-    pub fn batch(&mut self, graphs: &[usize]) -> Batch {
-        let mut levels = Vec::<Level>::with_capacity(self.rounds.len());
-        let mut present = Vec::with_capacity(self.rounds.len());
-        for (depth, round) in self.rounds.iter().enumerate() {
-            let (mut level, mut colours) = (Level::default(), Vec::new());
-            for &graph in graphs {
-                level.graphs.push(round.graphs.get(graph).iter().map(|&(colour, count)| {
-                    let row = &mut self.rows[depth][colour as usize];
-                    if *row == ABSENT {
-                        *row = colours.len() as u32;
-                        colours.push(colour as usize);
-                        level.counts.push(0.0);
+    /// It starts from what the output and the censuses need, and follows each colour to its sources.
+    pub fn batch(&mut self, groups: &[Group]) -> Batch {
+        let (sharing, rows) = (self.sharing, &mut self.rows);
+        let mut tiers = Vec::from_iter(sharing.partitions.iter().map(|_| Tier::default()));
+        let mut row = |partition: usize, colour| {
+            row_of(&mut rows[partition], &mut tiers[partition].colours, colour)
+        };
+        row(ALIKE.partition, 0);
+        let output = self.program.output.value;
+        let (space, domain) = (sharing.spaces[output.0], self.program[output].domain);
+        let (mut examples, mut outputs) = (Vec::new(), Vec::new());
+        for group in groups {
+            row(GRAPHS.partition, group.graph as u32);
+            let colours = sharing.partitions[space.partition].colours(
+                sharing.view,
+                group.graph,
+                domain,
+                None,
+            );
+            outputs.extend(group.places.iter().map(|&place| row(space.partition, colours[place])));
+            examples.extend(group.examples());
+        }
+
+        let graphs = tiers[GRAPHS.partition].colours.clone();
+        let mut renamed = |tiers: &mut [Tier], partition: usize, mut lists: Lists| {
+            let (rows, colours) = (&mut rows[partition], &mut tiers[partition].colours);
+            lists.terms.iter_mut().for_each(|term| term.0 = row_of(rows, colours, term.0));
+            lists
+        };
+        let censuses = sharing.censuses.iter().map(|(value, space, census)| {
+            (*value, renamed(&mut tiers, space.partition, census.picked(&graphs)))
+        });
+        let censuses = censuses.collect();
+        for (index, partition) in sharing.partitions.iter().enumerate().rev() {
+            let (earlier, [tier, ..]) = tiers.split_at_mut(index) else { continue };
+            match &sharing.recipes[index] {
+                Recipe::Alike
+                | Recipe::Distinct(_)
+                | Recipe::Nodes { .. }
+                | Recipe::ArcData { .. } => {}
+                Recipe::Join(_, sources) => {
+                    for (place, source) in sources.iter().enumerate() {
+                        let (rows, colours) =
+                            (&mut rows[source.partition], &mut earlier[source.partition].colours);
+                        let pick = |&colour: &u32| {
+                            row_of(
+                                rows,
+                                colours,
+                                partition.sources[colour as usize * sources.len() + place],
+                            )
+                        };
+                        tier.picks.push(tier.colours.iter().map(pick).collect());
                     }
-                    level.counts[*row as usize] += count;
-                    (*row, count)
-                }));
-            }
-            if let Some(before) = levels.last() {
-                let row = |colour: u32| self.rows[depth - 1][colour as usize];
-                level.inputs = before.counts.len();
-                for &colour in &colours {
-                    level.own.push(row(round.own[colour]));
-                    let terms = round.neighbours.get(colour).iter();
-                    level.neighbours.push(terms.map(|&(colour, weight)| (row(colour), weight)));
+                }
+                Recipe::Reduce(.., source) => {
+                    let (rows, colours) =
+                        (&mut rows[source.partition], &mut earlier[source.partition].colours);
+                    tier.terms = partition.terms.picked(&tier.colours);
+                    tier.terms
+                        .terms
+                        .iter_mut()
+                        .for_each(|term| term.0 = row_of(rows, colours, term.0));
                 }
             }
-            levels.push(level);
-            present.push(colours);
         }
-        for (rows, colours) in self.rows.iter_mut().zip(&present) {
-            colours.iter().for_each(|&colour| rows[colour] = ABSENT);
+        for (rows, tier) in rows.iter_mut().zip(&tiers) {
+            tier.colours.iter().for_each(|&colour| rows[colour as usize] = ABSENT);
         }
-        let width = self.task.features.width();
-        let mut features = Vec::with_capacity(present[0].len() * width);
-        for colour in &present[0] {
-            features.extend_from_slice(&self.features[colour * width..][..width]);
-        }
-        let classes = graphs.iter().map(|&graph| self.task.class(graph) as i64).collect();
-        Batch { features, levels, classes }
+
+        let inputs = self.inputs.iter().map(|(value, table)| {
+            let colours = &tiers[sharing.spaces[value.0].partition].colours;
+            let width = self.program[*value].width;
+            let mut rows = Vec::with_capacity(colours.len() * width);
+            for &colour in colours {
+                rows.extend_from_slice(&table[colour as usize * width..][..width]);
+            }
+            (*value, rows)
+        });
+        Batch { inputs: inputs.collect(), tiers, censuses, examples, outputs }
     }
 
     /// Batches for scoring. They are large, because more graphs share more colours.
-    pub fn cover(&mut self, graphs: &[usize]) -> Vec<Batch> {
+    pub fn cover(&mut self, groups: &[Group]) -> Vec<Batch> {
         const NODES_AND_ARCS: usize = 1 << 16;
-        let (all, mut size) = (self.task.data.graphs(), 0);
-        let groups = graphs.split_inclusive(|&graph| {
-            size += all[graph].nodes() + all[graph].arcs();
+        let (all, mut size) = (self.sharing.view.data.graphs(), 0);
+        let runs = groups.split_inclusive(|group| {
+            size += all[group.graph].nodes() + all[group.graph].arcs();
             let full = size >= NODES_AND_ARCS;
             size *= usize::from(!full);
             full
         });
-        groups.map(|graphs| self.batch(graphs)).collect()
+        runs.map(|groups| self.batch(groups)).collect()
     }
+}
+
+/// A row for each colour, if `value` is read from the data.
+fn read(program: &Program, sharing: &Sharing<'_>, value: Value) -> Result<Option<Vec<f32>>> {
+    let (instruction, inputs, view) = (&program[value], &program.inputs, sharing.view);
+    let examples = &sharing.partitions[sharing.spaces[value.0].partition].examples;
+    let (width, on_arcs, mut rows) =
+        (instruction.width, instruction.domain == Domain::Arc, Vec::new());
+    if instruction.op == Op::Features {
+        // The runtime encodes the features, so those of training cannot drift from a device's.
+        let mut body = Builder::new(Inputs { edges: EdgeFeatures::default(), ..inputs.clone() });
+        let features = body.features();
+        body.layer("input", features);
+        let probe = probe(body)?;
+        let mut runner = probe.runner();
+        for examples in examples.chunk_by(|a, b| a[0] == b[0]) {
+            runner.explain_observed(view.data, examples[0][0] as usize, &mut |input| {
+                rows.extend(examples.iter().flat_map(|&[_, node]| input.of_node(node as usize)));
+            })?;
+        }
+        return Ok(Some(rows));
+    }
+    if !matches!(instruction.op, Op::Attributes { .. } | Op::Label | Op::Weight | Op::Added) {
+        return Ok(None);
+    }
+    let (names, stride) = match on_arcs {
+        true => (&inputs.edges.labels, inputs.edges.attributes),
+        false => (&inputs.nodes.labels, inputs.nodes.attributes.len()),
+    };
+    let places: HashMap<_, _> =
+        names.iter().map(|name| Label::named(name).code()).zip(0..).collect();
+    for [graph, element] in examples.iter().map(|example| example.map(|place| place as usize)) {
+        let (arcs, graph) = (view.arcs(graph), &view.data.graphs()[graph]);
+        let (labels, attributes) = match on_arcs {
+            true => (arcs.labels, arcs.attributes),
+            false => (&graph.labels[..], &graph.attributes[..]),
+        };
+        let added = on_arcs && element >= arcs.senders.len();
+        match instruction.op {
+            Op::Attributes { first } if !added => {
+                rows.extend(&attributes[element * stride + first..][..width])
+            }
+            Op::Label if !added => rows.push(places[&labels[element].code()] as f32),
+            Op::Weight if !added => rows.push(arcs.weights[element]),
+            Op::Added => rows.push(added.into()),
+            _ => rows.resize(rows.len() + width, 0.0),
+        }
+    }
+    Ok(Some(rows))
 }

@@ -3,121 +3,152 @@
 use std::sync::Once;
 
 use rand_chacha::ChaCha8Rng;
-use tch::{Cuda, Reduction, TchError, Tensor};
+use tch::{Cuda, Kind, TchError};
 
 use super::adam::Adam;
 use super::batch::Batch;
-use super::classifier::{Classifier, Pass, Training};
-use super::layers::LEAST_VARIANCE;
-use super::parameters::{Layout, Parameters};
-use super::sparse::values;
+use super::interpreter::{Interpreter, Training};
+use super::parameters::Parameters;
+use super::reductions::LEAST_VARIANCE;
+use super::sharing::Sharing;
+use super::sparse::{Torch, matrix, values};
+use crate::program::{Op, Program, TensorId};
+use crate::train::choices::Device;
+use crate::train::loss::Tally;
 use crate::train::outcome::Expected;
-use crate::train::{Architecture, Device, Score, Stream, Task};
+use crate::train::problem::{Problem, Stream};
+use crate::train::progress::Score;
 use crate::{Error, Result};
 
-/// With Adam's moments and the copies that a step makes, these take about 2 GB.
-const MOST_WEIGHTS: usize = 50_000_000;
 /// 8 GB. Past its memory Linux kills a program, so this is checked and not tried.
 const MOST_ACTIVATIONS: usize = 2_000_000_000;
 
 pub(super) struct Learner<'a> {
-    task: &'a Task<'a, 'a>,
-    pub classifier: Classifier<'a>,
+    problem: &'a Problem<'a, 'a>,
+    program: &'a Program,
+    sharing: &'a Sharing<'a>,
     pub parameters: Parameters,
     adam: Adam,
     dropout: ChaCha8Rng,
 }
 
 impl<'a> Learner<'a> {
-    pub fn new(task: &'a Task<'a, 'a>) -> Result<Self> {
-        let device = start(task.settings.device)?;
-        let mut layout = Layout::default();
-        let classifier = Classifier::new(&mut layout, task);
-        if layout.len() > MOST_WEIGHTS {
-            return Err(Error::new(format!(
-                "the model would have {} weights, and the limit is {MOST_WEIGHTS}; lower --hidden \
-                 or --layers, or choose narrower --features",
-                layout.len()
-            )));
-        }
-        let adam = Adam::new(layout.len(), task.settings.weight_decay as f32);
-        let parameters =
-            Parameters::new(layout, task.random(Stream::Weights), device).map_err(failure)?;
-        // A shape that no file can hold is refused now, and not after training.
-        crate::ModelFile::from_program(&classifier.export(&parameters)?.program(), None)?;
-        Ok(Self { task, classifier, parameters, adam, dropout: task.random(Stream::Dropout) })
+    pub fn new(
+        problem: &'a Problem<'a, 'a>,
+        program: &'a Program,
+        learned: &[TensorId],
+        sharing: &'a Sharing<'a>,
+    ) -> Result<Self> {
+        let device = start(problem.settings.device)?;
+        let parameters = Parameters::new(program, learned, device).map_err(failure)?;
+        let adam = Adam::new(parameters.now.learned.len(), problem.settings.weight_decay as f32);
+        Ok(Self {
+            problem,
+            program,
+            sharing,
+            parameters,
+            adam,
+            dropout: problem.random(Stream::Dropout),
+        })
     }
 
-    /// The logits of a training pass, and the gradient of their mean cross-entropy.
-    pub fn gradient(&mut self, batch: &Batch) -> Result<(Vec<f32>, Vec<f32>)> {
+    /// The logits of a training pass, and the gradient of their mean loss.
+    pub fn gradient(&mut self, batch: &Batch, tally: &mut Tally) -> Result<(Vec<f32>, Vec<f32>)> {
         self.admit(batch)?;
-        let mut statistics = self.parameters.weights.statistics.clone();
-        let training = Training { statistics: &mut statistics, dropout: &mut self.dropout };
-        let mut pass = Pass::new(&self.parameters, Some(training));
-        let result = self.classifier.logits(&mut pass, batch).and_then(|logits| {
-            let classes = Tensor::f_from_slice(&batch.classes)?.f_to(logits.device())?;
-            let loss =
-                logits.f_cross_entropy_loss(&classes, None::<Tensor>, Reduction::Mean, -1, 0.0)?;
-            Ok((values(&logits)?, self.parameters.gradient(&loss)?))
+        let mut averages = self.parameters.now.averages.clone();
+        let mut pass = Interpreter::new(self.program, self.sharing, &self.parameters, batch);
+        pass.training = Some(Training { averages: &mut averages, dropout: &mut self.dropout });
+        let result = pass.logits().and_then(|tensor| {
+            let (logits, goal) = (values(&tensor)?, &self.problem.goal);
+            let slopes = tally.add(goal, &batch.examples, &logits);
+            // This sum has the gradient of the loss.
+            let sum = tensor.f_mul(&matrix(&slopes, goal.names.len(), tensor.device())?)?;
+            Ok((logits, self.parameters.gradient(&sum.f_sum(Kind::Float)?)?))
         });
-        self.parameters.weights.statistics = statistics;
+        self.parameters.now.averages = averages;
         result.map_err(failure)
     }
 
     pub fn step(&mut self, batch: &Batch, learning_rate: f64, tally: &mut Tally) -> Result<()> {
-        let (logits, gradient) = self.gradient(batch)?;
-        tally.add(&logits, &batch.classes);
-        self.adam.step(&mut self.parameters.weights.learned, &gradient, learning_rate);
+        let (_, gradient) = self.gradient(batch, tally)?;
+        self.adam.step(&mut self.parameters.now.learned, &gradient, learning_rate);
         self.parameters.upload().map_err(failure)
     }
 
-    /// `batches` hold the training graphs.
+    /// Centres on the exact mean of `batches` under the present weights. A running mean lags the
+    /// weights, and the offset is so much larger than the difference between classes that the lag
+    /// alone can leave a model at chance.
     pub fn recentre(&mut self, batches: &[Batch]) -> Result<()> {
         batches.iter().try_for_each(|batch| self.admit(batch))?;
-        self.classifier.recentre(&mut self.parameters, batches).map_err(failure)
+        for value in self.program.values() {
+            let Op::Centre { input, mean } = self.program[value].op else { continue };
+            let (mut sums, mut total) = (vec![0.0; self.program[value].width], 0.0);
+            let add = |batch| {
+                let mut pass =
+                    Interpreter::new(self.program, self.sharing, &self.parameters, batch);
+                let rows = values(&*pass.run_to(input)?)?;
+                for (row, count) in rows.chunks(sums.len()).zip(pass.counts(value)) {
+                    total += f64::from(count);
+                    sums.iter_mut()
+                        .zip(row)
+                        .for_each(|(sum, x)| *sum += f64::from(count) * f64::from(*x));
+                }
+                Torch::Ok(())
+            };
+            tch::no_grad(|| batches.iter().try_for_each(add)).map_err(failure)?;
+            let means = sums.into_iter().map(|sum| (sum / total.max(1.0)) as f32);
+            self.parameters.now.averages.insert(mean, means.collect());
+        }
+        Ok(())
     }
 
     pub fn score(&self, batches: &[Batch]) -> Result<Option<Score>> {
         let mut tally = Tally::default();
         for batch in batches {
-            tally.add(&self.logits(batch, LEAST_VARIANCE)?, &batch.classes);
+            tally.add(&self.problem.goal, &batch.examples, &self.logits(batch, LEAST_VARIANCE)?);
         }
         Ok((!batches.is_empty()).then(|| tally.score()))
     }
 
-    /// What the runtime should give for `graphs`, which `batches` hold in order.
-    pub fn expected(&self, graphs: &[usize], batches: &[Batch]) -> Result<Vec<Expected>> {
+    /// What the runtime should give for the examples of `batches`.
+    pub fn expected(&self, batches: &[Batch]) -> Result<Expected> {
         let all = |least_variance| {
             let logits = batches.iter().map(|batch| self.logits(batch, least_variance));
             Ok::<_, Error>(logits.collect::<Result<Vec<_>>>()?.concat())
         };
         let logits = all(LEAST_VARIANCE)?;
         let mut slack = vec![0.0; logits.len()];
-        if self.task.settings.architecture == Architecture::Pna {
+        if self.program.instructions.iter().any(|step| matches!(step.op, Op::Moments { .. })) {
             for factor in [0.99, 1.01] {
                 let pairs = all(LEAST_VARIANCE * factor)?.into_iter().zip(&logits);
                 slack.iter_mut().zip(pairs).for_each(|(slack, (a, b))| *slack += (a - b).abs());
             }
         }
-        let classes = self.task.data.classes().len();
-        let rows = graphs.iter().zip(logits.chunks(classes).zip(slack.chunks(classes)));
-        Ok(rows
-            .map(|(&graph, (logits, slack))| Expected {
-                graph,
-                logits: logits.into(),
-                slack: slack.into(),
-            })
-            .collect())
+        Ok(Expected { logits, slack, ..Expected::default() })
     }
 
     fn logits(&self, batch: &Batch, least_variance: f64) -> Result<Vec<f32>> {
         self.admit(batch)?;
-        let mut pass = Pass { least_variance, ..Pass::new(&self.parameters, None) };
-        tch::no_grad(|| values(&self.classifier.logits(&mut pass, batch)?)).map_err(failure)
+        let mut pass = Interpreter::new(self.program, self.sharing, &self.parameters, batch);
+        pass.least_variance = least_variance;
+        tch::no_grad(|| values(&*pass.logits()?)).map_err(failure)
     }
 
     fn admit(&self, batch: &Batch) -> Result<()> {
-        match self.classifier.footprint(batch) {
+        let held =
+            self.program.instructions.iter().zip(&self.sharing.spaces).map(|(step, space)| {
+                let tier = &batch.tiers[space.partition];
+                match step.op {
+                    // These move no numbers, or only with a later value.
+                    Op::Gather { .. } | Op::Broadcast(_) | Op::Concat(_) => 0,
+                    Op::Moments { input, .. } => {
+                        tier.colours.len() * step.width
+                            + 4 * tier.terms.terms.len() * self.program[input].width
+                    }
+                    _ => tier.colours.len() * step.width,
+                }
+            });
+        match held.sum() {
             0..=MOST_ACTIVATIONS => Ok(()),
             numbers => Err(Error::new(format!(
                 "one batch would need about {} GB of memory; lower --batch-size, --hidden or --layers",
@@ -149,30 +180,4 @@ pub(super) fn failure(error: TchError) -> Error {
     let text = error.to_string();
     let cause = text.lines().next().unwrap_or_default();
     Error::new(format!("{cause}; if memory ran out, lower --batch-size or --hidden"))
-}
-
-/// Sums up a [`Score`].
-#[derive(Default)]
-pub(super) struct Tally {
-    graphs: usize,
-    correct: usize,
-    loss: f64,
-}
-
-impl Tally {
-    fn add(&mut self, logits: &[f32], classes: &[i64]) {
-        for (logits, &class) in logits.chunks(logits.len() / classes.len()).zip(classes) {
-            let highest = logits.iter().copied().fold(f32::MIN, f32::max);
-            let total: f32 = logits.iter().map(|logit| (logit - highest).exp()).sum();
-            self.loss += f64::from(total.ln() + (highest - logits[class as usize]));
-            let chosen = logits.iter().position(|&logit| logit == highest);
-            self.correct += usize::from(chosen == Some(class as usize));
-            self.graphs += 1;
-        }
-    }
-
-    pub fn score(&self) -> Score {
-        let graphs = self.graphs as f64;
-        Score { loss: self.loss / graphs, accuracy: self.correct as f64 / graphs }
-    }
 }

@@ -2,8 +2,9 @@
 
 use tch::{Device, Kind, Tensor};
 
-use super::Torch;
-use super::colours::Lists;
+use super::lists::Lists;
+
+pub(super) type Torch<T> = Result<T, tch::TchError>;
 
 pub(super) fn matrix(values: &[f32], columns: usize, device: Device) -> Torch<Tensor> {
     let shape = [(values.len() / columns) as i64, columns as i64];
@@ -16,80 +17,37 @@ pub(super) fn values(tensor: &Tensor) -> Torch<Vec<f32>> {
     Ok(values)
 }
 
-/// The entries of a sparse matrix. Those in one place add up.
-#[derive(Default)]
-pub(super) struct Sparse {
-    height: usize,
-    rows: Vec<i64>,
-    columns: Vec<i64>,
-    values: Vec<f32>,
-}
-
-impl Sparse {
-    /// A row for each list.
-    pub fn of(lists: &Lists) -> Self {
-        let mut rows = Vec::with_capacity(2 * (lists.terms.len() + lists.len()));
+/// `start + lists × dense`, where `start` may be one row.
+pub(super) fn product(lists: &Lists, dense: &Tensor, start: Option<&Tensor>) -> Torch<Tensor> {
+    let (device, (width, channels)) = (dense.device(), dense.size2()?);
+    let (height, entries) = (lists.len() as i64, lists.terms.len() as i64);
+    let weights = || Vec::from_iter(lists.terms.iter().map(|term| term.1));
+    let in_place = lists.terms.iter().zip(0..).all(|(term, row)| term.0 == row);
+    if height == width && in_place && lists.is_picking() {
+        let factors = matrix(&weights(), 1, device)?;
+        return start
+            .map_or_else(|| dense.f_mul(&factors), |start| start.f_addcmul(dense, &factors));
+    }
+    let left = if is_cheaper_dense(height * width, entries, channels) {
+        let mut cells = vec![0.0; (height * width) as usize];
         for (row, terms) in lists.iter().enumerate() {
-            rows.resize(rows.len() + terms.len(), row as i64);
-        }
-        let columns = lists.terms.iter().map(|term| term.0.into()).collect();
-        let values = lists.terms.iter().map(|term| term.1).collect();
-        Self { height: lists.len(), rows, columns, values }
-    }
-
-    pub fn zero(height: usize) -> Self {
-        Self { height, ..Self::default() }
-    }
-
-    /// The matrix whose row `i` picks row `picks[i]`.
-    pub fn picking(picks: &[u32]) -> Self {
-        Self::zero(picks.len()).plus(1.0, picks)
-    }
-
-    /// This matrix plus `weight` times [`picking`](Self::picking).
-    pub fn plus(mut self, weight: f32, picks: &[u32]) -> Self {
-        self.rows.extend(0..picks.len() as i64);
-        self.columns.extend(picks.iter().map(|&pick| i64::from(pick)));
-        self.values.resize(self.rows.len(), weight);
-        self
-    }
-
-    /// With each row divided by its sum.
-    pub fn averaged(mut self) -> Self {
-        let mut sums = vec![0.0; self.height];
-        self.rows.iter().zip(&self.values).for_each(|(&row, value)| sums[row as usize] += value);
-        self.rows
-            .iter()
-            .zip(&mut self.values)
-            .for_each(|(&row, value)| *value /= sums[row as usize]);
-        self
-    }
-
-    pub fn times(self, dense: &Tensor) -> Torch<Tensor> {
-        self.tensor(dense)?.f_mm(dense)
-    }
-
-    /// `start + self × dense`, where `start` may be one row.
-    pub fn times_onto(self, dense: &Tensor, start: &Tensor) -> Torch<Tensor> {
-        start.f_addmm(&self.tensor(dense)?, dense)
-    }
-
-    fn tensor(mut self, dense: &Tensor) -> Torch<Tensor> {
-        let (device, entries) = (dense.device(), self.values.len() as i64);
-        let (width, channels) = dense.size2()?;
-        if is_cheaper_dense(self.height as i64 * width, entries, channels) {
-            let mut cells = vec![0.0; self.height * width as usize];
-            for ((row, column), value) in self.rows.iter().zip(&self.columns).zip(&self.values) {
-                cells[(row * width + column) as usize] += value;
+            for &(column, weight) in terms {
+                cells[row * width as usize + column as usize] += weight;
             }
-            return Tensor::f_from_slice(&cells)?.f_view([self.height as i64, width])?.f_to(device);
         }
-        self.rows.append(&mut self.columns);
-        let places = Tensor::f_from_slice(&self.rows)?.f_view([2, entries])?.f_to(device)?;
-        let values = Tensor::f_from_slice(&self.values)?.f_to(device)?;
-        let (shape, options) = ([self.height as i64, width], (Kind::Float, device));
-        Tensor::f_internal_sparse_coo_tensor_unsafe(&places, &values, shape, options, false)
-    }
+        Tensor::f_from_slice(&cells)?.f_view([height, width])?.f_to(device)?
+    } else {
+        let mut places = Vec::with_capacity(2 * lists.terms.len());
+        for (terms, row) in lists.iter().zip(0_i64..) {
+            places.resize(places.len() + terms.len(), row);
+        }
+        places.extend(lists.terms.iter().map(|term| i64::from(term.0)));
+        let places = Tensor::f_from_slice(&places)?.f_view([2, entries])?.f_to(device)?;
+        let values = Tensor::f_from_slice(&weights())?.f_to(device)?;
+        let (shape, options) = ([height, width], (Kind::Float, device));
+        Tensor::f_internal_sparse_coo_tensor_unsafe(&places, &values, shape, options, false)?
+    };
+    start.map_or_else(|| left.f_mm(dense), |start| start.f_addmm(&left, dense))
 }
 
 /// Whether a product is faster with its zeros than without. libtorch's sparse product has a high

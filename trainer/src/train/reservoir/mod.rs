@@ -1,88 +1,111 @@
-//! The graph echo state network: random layers that are never trained, and a ridge readout.
-//!
-//! ```text
-//! h_v = tanh( W_in x_v + W Σ_{u ∈ N(v)} h_u )        at its fixed point
-//! ```
-//!
-//! `W` has the spectral radius `ρ / α`, where α is the largest among the training graphs.
+//! Fitting a reservoir: its layers stay random, and a ridge regression reads the runtime's own
+//! embeddings. Classes and labels are fitted to ±1.
 
 mod ridge;
-mod spectrum;
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
+use graphcam_runtime::format;
 use nalgebra::DMatrix;
-use rand::RngExt;
-use rand_chacha::ChaCha8Rng;
 
-use super::{Fit, Settings, Stop, Stream, Task};
-use crate::train::network::{Layer, Linear, MatrixNorm};
-use crate::{Error, Result};
+use super::outcome::{Expected, Fit, Stop};
+use super::problem::Problem;
+use super::settings::Settings;
+use crate::architectures::{Pooling, Readout};
+use crate::data::Level;
+use crate::data::examples::Group;
+use crate::data::targets::Truth;
+use crate::model::probe;
+use crate::program::Linear;
+use crate::{Error, ModelFile, Result};
 
-const MAX_ITERATIONS: u16 = 50;
-/// A state that moves by no more than this has reached its fixed point.
-const TOLERANCE: f32 = 1e-4;
 /// The readout's solve is cubic in its channels: this many take minutes.
 const MOST_CHANNELS: usize = 4096;
 
-pub(super) fn fit<'d>(task: &Task<'d, '_>) -> Result<Fit<'d>> {
+pub(super) fn fit<'d>(problem: &Problem<'d, '_>) -> Result<Fit<'d>> {
     let began = Instant::now();
-    let Settings { layers: depth, hidden, spectral_radius, input_scale, ridge, .. } =
-        *task.settings;
-    if task.pooled_width().max(depth * hidden) > MOST_CHANNELS {
+    let Settings { layers, hidden, readout, .. } = *problem.settings;
+    let input = if readout == Readout::Concat { problem.encoding.inputs.nodes.width() } else { 0 };
+    if input + layers * hidden > MOST_CHANNELS {
         return Err(Error::new(format!(
             "a GESN holds at most {MOST_CHANNELS} channels in all; lower --hidden or --layers"
         )));
     }
-    let graphs = task.split.train.iter().map(|&graph| &task.data.graphs()[graph]);
-    // Without a cycle the radius is 0, and any reservoir settles.
-    let alpha = spectrum::largest_radius(graphs).max(1.0);
-
-    let mut random = task.random(Stream::Weights);
-    let (mut layers, mut norms) = (Vec::new(), Vec::new());
-    for layer in 0..depth {
-        let inputs = if layer == 0 { task.features.width() } else { hidden };
-        let input = uniform(&mut random, hidden, inputs, input_scale as f32);
-        let mut recurrent = uniform(&mut random, hidden, hidden, 1.0);
-        let radius = spectrum::matrix_radius(&recurrent.weight)?;
-        recurrent.weight *= (spectral_radius / alpha / radius) as f32;
-        norms.push(vec![
-            MatrixNorm::of("input", &input.weight),
-            MatrixNorm::of("recurrent", &recurrent.weight),
-        ]);
-        layers.push(Layer::gesn(input, recurrent, MAX_ITERATIONS, TOLERANCE));
-    }
-
-    let classes: Vec<_> = task.split.train.iter().map(|&graph| task.class(graph)).collect();
-    let targets = DMatrix::from_fn(classes.len(), task.data.classes().len(), |row, class| {
-        if classes[row] == class { 1.0 } else { -1.0 }
-    });
-    let classifier = ridge::solve(pooled(task, layers.clone())?, targets, ridge);
+    let mut draft = problem.body()?;
+    let groups = Group::all(problem.data, &problem.split.train);
+    let rows = embeddings(problem, &probe((*draft).clone())?, &groups)?;
+    let read = draft.readout(problem.data.level);
+    let width = draft[read].width;
+    let inputs = DMatrix::from_row_slice(rows.len() / width, width, &rows);
+    let head = solve(problem, &inputs, &Vec::from_iter(groups.iter().flat_map(Group::examples)));
+    let head = draft.chain(read, &[head]);
+    let output = problem.goal.output(&mut draft, head);
+    let (program, ledger) = draft.finish(output)?;
     Ok(Fit {
         epochs: 0,
         kept_epoch: 0,
         stop: Stop::Solved,
         seconds: began.elapsed().as_secs_f64(),
-        data: task.data,
-        network: task.network(layers, &classifier)?,
-        provenance: task.provenance(norms),
+        data: problem.data,
+        provenance: problem.provenance(ledger.norms(&program)),
+        program,
         // The embeddings were the runtime's own, so there is nothing to compare.
-        expected: Vec::new(),
+        expected: Expected::default(),
     })
 }
 
-fn uniform(random: &mut ChaCha8Rng, outputs: usize, inputs: usize, reach: f32) -> Linear {
-    let weights: Vec<_> =
-        (0..outputs * inputs).map(|_| random.random_range(-reach..reach)).collect();
-    Linear::new(outputs, inputs, &weights, None)
+/// What the head reads, example after example.
+fn embeddings(problem: &Problem<'_, '_>, body: &ModelFile, groups: &[Group]) -> Result<Vec<f64>> {
+    let (data, Settings { layers, readout, pooling, .. }) = (problem.data, problem.settings);
+    let reads = |layer| *readout == Readout::Concat || layer == *layers;
+    // `Settings::check` has refused the other poolings.
+    let pooling =
+        if *pooling == Pooling::Mean { format::Pooling::Mean } else { format::Pooling::Sum };
+    let each = body.map_graphs(&Vec::from_iter(0..groups.len()), |runner, group| {
+        let Group { graph, ref places, .. } = groups[group];
+        match data.level {
+            Level::Graph => Ok(runner.pooled(data, graph, pooling, reads)?.0),
+            Level::Node => {
+                let mut rows = vec![Vec::new(); places.len()];
+                runner.explain_observed(data, graph, &mut |seen| {
+                    for (row, &node) in rows.iter_mut().zip(places).filter(|_| reads(seen.layer()))
+                    {
+                        row.extend(seen.of_node(node).map(f64::from));
+                    }
+                })?;
+                Ok(rows.concat())
+            }
+        }
+    })?;
+    Ok(each.concat())
 }
 
-/// What the classifier reads: a row for each training graph.
-fn pooled(task: &Task<'_, '_>, layers: Vec<Layer>) -> Result<DMatrix<f64>> {
-    let Settings { layers: depth, readout, pooling, .. } = *task.settings;
-    let rows = task.probe(layers)?.map_graphs(&task.split.train, |runner, graph| {
-        let reads = |layer| readout.reads(layer, depth);
-        Ok(runner.pooled(task.data, graph, pooling.stored(), reads)?.0)
-    })?;
-    Ok(DMatrix::from_row_iterator(rows.len(), task.pooled_width(), rows.into_iter().flatten()))
+/// The head for a row of `inputs` for each example. Outputs that miss the same values share a solve.
+fn solve(problem: &Problem<'_, '_>, inputs: &DMatrix<f64>, examples: &[usize]) -> Linear {
+    let (goal, width) = (&problem.goal, problem.goal.names.len());
+    let targets = DMatrix::from_fn(examples.len(), width, |row, output| {
+        let value = f64::from(goal.truth.value(examples[row], output, width));
+        match goal.truth {
+            Truth::Classes(_) | Truth::Marks(_) => 2.0 * value - 1.0,
+            Truth::Numbers(_) => {
+                (value - f64::from(goal.scales[output][0])) / f64::from(goal.scales[output][1])
+            }
+        }
+    });
+    let mut outputs_by_rows = BTreeMap::<Vec<_>, Vec<_>>::new();
+    for output in 0..width {
+        let known = (0..examples.len()).filter(|&row| !targets[(row, output)].is_nan());
+        outputs_by_rows.entry(known.collect()).or_default().push(output);
+    }
+    let mut head = Linear::new(width, inputs.ncols(), &vec![0.0; width * inputs.ncols()], None);
+    for (rows, outputs) in outputs_by_rows {
+        let targets = targets.select_rows(&rows).select_columns(&outputs);
+        let part = ridge::solve(inputs.select_rows(&rows), targets, problem.settings.ridge);
+        for (place, output) in outputs.into_iter().enumerate() {
+            head.weight.set_row(output, &part.weight.row(place));
+            head.bias[output] = part.bias[place];
+        }
+    }
+    head
 }

@@ -6,7 +6,7 @@
 
 use nalgebra::DMatrix;
 
-use crate::train::network::{Activation, Linear};
+use crate::program::{Activation, Linear};
 
 /// Directions of `XᵀX` below this share of the largest hold only the rounding of `f32` embeddings.
 const NOISE: f64 = 1e-13;

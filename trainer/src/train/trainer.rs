@@ -1,0 +1,83 @@
+//! Fits on one data set.
+
+use std::ops::ControlFlow;
+
+#[cfg(feature = "torch")]
+use super::gradient;
+use super::outcome::Outcome;
+use super::problem::Problem;
+use super::progress::Epoch;
+use super::reservoir;
+use super::settings::Settings;
+use super::split::Split;
+use crate::Result;
+use crate::architectures::Fitting;
+use crate::data::Dataset;
+
+/// Fits models to one data set. What it prepares for one fit serves the next, and threads can
+/// share it to run fits side by side.
+///
+/// ```
+/// # use std::ops::ControlFlow;
+/// # use graphcam::train::{Architecture, Outcome, Part, Settings, Split, Stop, Trainer};
+/// # let data = graphcam::data::BuiltIn::Ba2Grid.generate(40, 0);
+/// # let (split, mut settings) = (Split::stratified(&data, 0.2, 0.1, 0)?, Settings::default());
+/// # settings.architecture = Architecture::Gesn;
+/// let trainer = Trainer::new(&data);
+/// for seed in 0..2 {
+///     settings.seed = seed;
+///     trainer.fit(&settings, &split, |_| ControlFlow::Continue(()))?.fitted()?;
+/// }
+/// # Ok::<(), graphcam::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Trainer<'d> {
+    data: &'d Dataset,
+    #[cfg(feature = "torch")]
+    colourings: gradient::Colourings,
+}
+
+impl<'d> Trainer<'d> {
+    /// A trainer for the graphs of `data`.
+    pub fn new(data: &'d Dataset) -> Self {
+        Self {
+            data,
+            #[cfg(feature = "torch")]
+            colourings: gradient::Colourings::default(),
+        }
+    }
+
+    /// Trains on `split.train`. After each epoch it calls `observer`, which may end the fit; the
+    /// best epoch so far is then kept.
+    ///
+    /// Gradient training runs on the calling thread, for which it sets libtorch to one thread. On
+    /// the CPU, equal arguments give equal weights.
+    ///
+    /// # Errors
+    ///
+    /// When a setting is out of range or does not suit the data, an example has no target, or the
+    /// device or libtorch is missing. Divergence is an [`Outcome`], and no error.
+    pub fn fit(
+        &self,
+        settings: &Settings,
+        split: &Split,
+        observer: impl FnMut(&Epoch<'_>) -> ControlFlow<()>,
+    ) -> Result<Outcome<'d>> {
+        let problem = Problem::new(self.data, settings, split)?;
+        match settings.architecture.definition().fitting {
+            Fitting::Ridge => Ok(Outcome::Fitted(Box::new(reservoir::fit(&problem)?))),
+            #[cfg(feature = "torch")]
+            Fitting::Gradient => gradient::fit(&problem, &self.colourings, &mut { observer }),
+            #[cfg(not(feature = "torch"))]
+            Fitting::Gradient => {
+                drop(observer);
+                Err(crate::Error::new(format!(
+                    "{} is trained by gradient, and this graphcam was built without libtorch. In \
+                     the source folder, `cargo xtask build` installs libtorch and builds with it. \
+                     --arch gesn and `graphcam import` work without it",
+                    settings.architecture
+                )))
+            }
+        }
+    }
+}

@@ -28,7 +28,9 @@ pub(super) fn norms(program: &Program) -> Result<Program> {
             }
             let factors: Vec<_> =
                 (0..instruction.width).map(|channel| norm.factor(channel) as f32).collect();
-            let centred = to.new.with_constant(Binary::Sub, input, &norm.mean);
+            // As a sum, which `linears` can fold once it has joined two dense steps into one.
+            let negated: Vec<_> = norm.mean.iter().map(|mean| -mean).collect();
+            let centred = to.new.with_constant(Binary::Add, input, &negated);
             let scaled = to.new.with_constant(Binary::Mul, centred, &factors);
             Some(to.new.with_constant(Binary::Add, scaled, &norm.bias))
         }

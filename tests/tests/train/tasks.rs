@@ -208,7 +208,7 @@ mod by_gradient {
         let bench = Bench::paths();
         let data = graphcam::data::load(bench.data(), &Default::default()).unwrap();
         for (weights, share) in [("1,1", 1.0 / 3.0), ("balanced", 0.5), ("1,8", 0.8)] {
-            let options = "--test 0 --validation 0 --batch-size 90 --epochs 300 --layers 1";
+            let options = "--test 0 --validation 0 --batch-size 90 --learning-rate 0.02 --layers 1";
             bench.train(&format!("{options} --class-weights {weights}")).ok();
             let model = graphcam::ModelFile::open(bench.model()).unwrap();
             let found = model.runner().explain(&data, 0).unwrap().probabilities().nth(1).unwrap();

@@ -59,6 +59,10 @@ impl<'a> Interpreter<'a> {
         for value in (self.blocks.len()..=last.0).map(Value) {
             let blocks = self.compute(value)?;
             self.blocks.push(blocks);
+            // Put off any longer, a residual's products would be taken again in each later layer.
+            if self.program.layers.iter().any(|layer| layer.value == value) {
+                self.tensor(value)?;
+            }
         }
         self.tensor(last)
     }

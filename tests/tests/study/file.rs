@@ -23,7 +23,7 @@ fn a_mistake_is_named_with_its_file_and_line() {
         ("\n[[data]]\nname = \"x\"".into(), 2, "needs either a `source`"),
         (format!("{data}\n{data}"), 3, "is here twice"),
         (format!("{data}\nread = {{ colour = 1 }}"), 3, "unknown field `colour`"),
-        (format!("{data}\n[[grid]]\narch = [\"gin\", \"gat\"]"), 4, "unknown variant `gat`"),
+        (format!("{data}\n[[grid]]\narch = [\"gin\", \"cheb\"]"), 4, "unknown variant `cheb`"),
         (format!("{data}\n[[grid]]\nlayers = 2\nwidth = 8"), 5, "unknown field `width`"),
         (format!("{data}\n[[grid]]\nlearning_rate = [0.1, 0]"), 4, "learning_rate must be from"),
         (format!("{data}\n[[grid]]\nlayers = []"), 4, "empty list"),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
-use crate::{aarch64, browser, compatibility, firmware, products, tools};
+use crate::{aarch64, browser, compatibility, cycles, firmware, products, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +16,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Stage {
-    /// rustfmt, clippy and rustdoc on the workspace and the fuzz targets; ruff and mypy
+    /// rustfmt, clippy and rustdoc on the workspace and the fuzz targets; import cycles; ruff and mypy
     Lint,
     /// `cargo test`, which includes the emulated chips
     Rust,
@@ -61,6 +61,7 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
 
 fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
+    cycles::check(sh)?;
     for selection in [
         "--workspace --all-targets",
         "--workspace --all-targets --no-default-features",

@@ -202,6 +202,24 @@ mod by_gradient {
         assert!(accuracy >= 0.8, "{accuracy}");
     }
 
+    #[test]
+    fn gat_learns_from_bonds_and_fits_a_small_chip() {
+        learns_from_bonds("gat");
+        let bench = Bench::paths();
+        bench.train("--arch gat --heads 5").fails(2, &["a multiple of --heads"]);
+        bench.train("--arch gat --epochs 1 --no-edge-data").ok();
+        bench.train("--arch gat --epochs 1 --head-layers 2").ok();
+        let model = graphcam::ModelFile::open(bench.model()).unwrap();
+        assert!(model.runtime().workspace_words(28, 66) <= 2850);
+    }
+
+    #[test]
+    #[cfg_attr(not(public_data), ignore = "needs GRAPHCAM_DATA")]
+    fn gat_learns_mutag() {
+        let accuracy = mean_accuracy(&public("data/tu/MUTAG"), "--arch gat --head-layers 2");
+        assert!(accuracy >= 0.8, "{accuracy}");
+    }
+
     /// A GIN sees no bonds, so the best that it can do is to give the classes' weighed shares.
     #[test]
     fn class_weights_move_the_probabilities_as_they_should() {

@@ -43,4 +43,5 @@ architectures! {
     Gcn = "gcn" in gcn: "The graph convolutional network of Kipf and Welling.",
     Sage = "sage" in sage: "GraphSAGE of Hamilton et al.",
     Gine = "gine" in gine: "GIN with edge features, of Hu et al.",
+    Gat = "gat" in gat: "The graph attention network of Veličković et al.",
 }

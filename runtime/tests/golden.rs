@@ -5,7 +5,12 @@ use graphcam_runtime::Model;
 
 #[test]
 fn the_golden_models_give_their_stored_bits() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/golden/v1");
+    for version in ["v1", "v2"] {
+        check(&format!("{}/../tests/golden/{version}", env!("CARGO_MANIFEST_DIR")));
+    }
+}
+
+fn check(folder: &str) {
     let mut models = 0;
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.extension().is_none_or(|extension| extension != "gcam") {

@@ -16,7 +16,7 @@ pub struct Args {
 const MUTAG: &str = "$GRAPHCAM_DATA/data/tu/MUTAG";
 
 /// Each model's name, which starts with that of its data, and its options.
-const TRAINED: [(&str, &str); 8] = [
+const TRAINED: [(&str, &str); 10] = [
     ("ba2grid-gin1", "--arch gin --layers 1"),
     ("ba2grid-gin3", "--arch gin --layers 3"),
     ("ba2grid-graphconv3", "--arch graphconv --layers 3"),
@@ -25,14 +25,16 @@ const TRAINED: [(&str, &str); 8] = [
     ("ba2grid-pna2", "--arch pna --layers 2 --hidden 16"),
     ("ba2grid-gesn", "--arch gesn --layers 1 --hidden 16"),
     ("mutag-gin3", "--arch gin --layers 3"),
+    ("mutag-gine3", "--arch gine --layers 3 --head-layers 2"),
+    ("mutag-gat3", "--arch gat --layers 3 --head-layers 2"),
 ];
 
-const QUANTIZED: [&str; 3] = ["ba2grid-gin3", "ba2grid-graphconv3", "mutag-gin3"];
+const QUANTIZED: [&str; 4] = ["ba2grid-gin3", "ba2grid-graphconv3", "mutag-gin3", "mutag-gine3"];
 
 const HEAD: &str = "\
 # Models
 
-Small trained models. Each runs the largest graph of its data in at most 10 KB of workspace, and so
+Small trained models. Each runs the largest graph of its data in at most 11 KB of workspace, and so
 on a chip with 16 KB of RAM. `cargo xtask models` rebuilds them and this page.
 
 The scores are those of `graphcam eval MODEL DATA`: the accuracy on the test graphs, and the

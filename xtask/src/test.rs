@@ -61,6 +61,9 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
 
 fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
+    // A macro declares these modules, so `cargo fmt` does not find them.
+    let architectures = sh.read_dir("trainer/src/architectures")?;
+    cmd!(sh, "rustfmt --check --edition 2024 {architectures...}").run()?;
     cycles::check(sh)?;
     for selection in [
         "--workspace --all-targets",

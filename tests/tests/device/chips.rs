@@ -54,6 +54,12 @@ fn every_shipped_model_gives_the_hosts_bits_on_every_chip() {
                     node["x"] = json!(vec![graph.attributes[index][0]; runtime.attributes()]);
                 }
             }
+            for (index, edge) in json["edges"].as_array_mut().unwrap().iter_mut().enumerate() {
+                if let Some(bond) = runtime.edge_label_names().nth(index % runtime.edge_labels().max(1)) {
+                    edge["label"] = json!(bond);
+                }
+            }
+            json["multigraph"] = json!(runtime.keeps_parallel_arcs());
             format!("{json}\n")
         });
         let data = files.path("graphs.jsonl");
@@ -110,6 +116,17 @@ fn a_gin_of_3_by_32_explains_all_of_mutag_on_the_micro_bit_in_12_kb() {
     let report = graphcam!("verify", model, data, "--emulate", "cortex-m0", "--json").json();
     assert_eq!(counts(&report), [188, 0, 0]);
     assert!(report["ram_bytes"].as_u64().unwrap() <= 12 * 1024, "{}", report["ram_bytes"]);
+}
+
+#[test]
+#[cfg_attr(not(public_data), ignore = "needs GRAPHCAM_DATA")]
+fn a_gine_of_3_by_32_and_a_gat_explain_all_of_mutag_in_16_kb() {
+    for model in ["models/mutag-gine3.gcam", "models/mutag-gat3.gcam"] {
+        let (model, data) = (repository(model), public("data/tu/MUTAG"));
+        let report = graphcam!("verify", model, data, "--emulate", "cortex-m4", "--json").json();
+        assert_eq!(counts(&report), [188, 0, 0]);
+        assert!(report["ram_bytes"].as_u64().unwrap() <= 16 * 1024, "{}", report["ram_bytes"]);
+    }
 }
 
 #[test]

@@ -1,24 +1,51 @@
 //! Files of every released format version still open, and give their stored bits.
 
+use graphcam::ModelFile;
 use graphcam::analysis::{WeightNorms, test_graphs};
-use graphcam::data::{self, ReadOptions};
+use graphcam::data::{self, Dataset, ReadOptions};
 use graphcam_tests::{Outcome, models_in, repository};
 
-#[test]
-fn version_1_gives_its_bits_and_keeps_its_provenance() {
+/// The graphs of a folder, and its models once they have given their bits.
+fn checked(folder: &str, version: u8) -> (Dataset, Vec<ModelFile>) {
     let data =
-        data::load(repository("tests/golden/v1/graphs.jsonl"), &ReadOptions::default()).unwrap();
-    let mut kinds = std::collections::BTreeSet::new();
-    for (path, file) in models_in("tests/golden/v1") {
+        data::load(repository(folder).join("graphs.jsonl"), &ReadOptions::default()).unwrap();
+    let models = models_in(folder);
+    for (path, file) in &models {
+        assert_eq!(file.bytes()[4], version);
         let stored = std::fs::read_to_string(path.with_extension("bits")).unwrap();
         assert_eq!(stored.lines().count(), data.graphs().len());
         let mut runner = file.runner();
         for (graph, line) in stored.lines().enumerate() {
             let expected: Vec<_> =
                 line.split(' ').map(|word| u32::from_str_radix(word, 16).unwrap()).collect();
-            let found = Outcome::from(runner.explain(&data, graph).unwrap()).bits();
+            let result = runner.explain(&data, graph).unwrap();
+            let mut found = Outcome::from(result).bits();
+            found.extend(result.offsets().iter().filter(|_| version > 1).map(|x| x.to_bits()));
             assert_eq!(found, expected, "{}, graph {graph}", path.display());
         }
+    }
+    (data, models.into_iter().map(|(_, file)| file).collect())
+}
+
+#[test]
+fn version_2_gives_its_bits_and_keeps_its_program_and_its_split() {
+    let (data, models) = checked("tests/golden/v2", 2);
+    let mut tasks = std::collections::HashSet::new();
+    for file in models {
+        let model = file.runtime();
+        assert_eq!(file.program().unwrap().layers.len(), 1 + model.layers());
+        assert_eq!(WeightNorms::of(&file).unwrap().layers.len(), model.layers());
+        assert!(model.is_node_level() || !test_graphs(&file, &data).unwrap().is_empty());
+        tasks.insert((model.task(), model.is_node_level(), model.is_integer()));
+    }
+    assert_eq!(tasks.len(), 3 + 1 + 2, "three tasks, one for nodes, two in integers: {tasks:?}");
+}
+
+#[test]
+fn version_1_gives_its_bits_and_keeps_its_provenance() {
+    let (data, models) = checked("tests/golden/v1", 1);
+    let mut kinds = std::collections::BTreeSet::new();
+    for file in models {
         assert!(file.runtime().class_names().eq(["high", "low", "mid"]));
         assert_eq!(test_graphs(&file, &data).unwrap().len(), 3);
         assert_eq!(WeightNorms::of(&file).unwrap().layers.len(), file.runtime().layers());

@@ -244,7 +244,7 @@ impl Writer<'_> {
     }
 
     fn divisor(&mut self, width: usize) -> usize {
-        self.random.pick(&Vec::from_iter((1..=width).filter(|part| width % part == 0)))
+        self.random.pick(&Vec::from_iter((1..=width).filter(|part| width.is_multiple_of(*part))))
     }
 
     /// An operation from the row `x`, and perhaps others, to another.

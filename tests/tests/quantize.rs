@@ -183,7 +183,7 @@ fn gine(seed: u64) -> Gine {
         residual: seed & 2 == 0,
         head_layers: if seed & 4 == 0 { 3 } else { 1 },
         pooling: poolings[seed as usize % 3],
-        task: if seed % 5 == 0 { Task::Regress } else { Task::Classify },
+        task: if seed.is_multiple_of(5) { Task::Regress } else { Task::Classify },
         ..Gine::default()
     }
 }

@@ -20,6 +20,9 @@ pub(crate) struct Neighbourhood<'c> {
     pub neighbours: &'c [u32],
 }
 
+/// Each node's colour, each colour's number of nodes, and room for a float of each.
+type Census<'c> = (&'c [u32], &'c [u32], &'c mut [f32]);
+
 pub(crate) struct Colours<'w> {
     pub graph: Graph<'w>,
     now: Partition<'w>,
@@ -233,10 +236,9 @@ impl<'w> Colours<'w> {
         self.lists.get(usize::from(outgoing)).ok_or(Fault::Shape)
     }
 
-    /// Each node's colour, each colour's number of nodes, and room for a float for each colour.
     #[cfg_attr(all(feature = "program", not(simd)), inline(never))]
     #[cfg_attr(any(not(feature = "program"), simd), inline(always))]
-    pub fn with_sizes(&mut self) -> Result<(&[u32], &[u32], &mut [f32]), Fault> {
+    pub fn with_sizes(&mut self) -> Result<Census<'_>, Fault> {
         // The palette's table is free until the next round.
         let Palette { table, count, .. } = &mut self.palette;
         let (sizes, spare) = table.split_at_mut_checked(*count).ok_or(Fault::Shape)?;

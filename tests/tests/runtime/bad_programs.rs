@@ -6,6 +6,8 @@ use graphcam_tests::familiar::Gine;
 use graphcam_tests::random::Random;
 use rand::RngExt;
 
+type Change<'c> = &'c dyn Fn(&mut Program);
+
 #[test]
 fn a_fault_is_named_with_its_operation() {
     let sound = Random::new(0).gine(Gine::default());
@@ -15,7 +17,7 @@ fn a_fault_is_named_with_its_operation() {
     let Op::Dense { affine, .. } = sound[Value(dense)].op else { unreachable!() };
     let read =
         |program: &mut Program, value| *program.instructions[relu].op.parts_mut().0[0] = value;
-    let cases: [(&dyn Fn(&mut Program), &str); 8] = [
+    let cases: [(Change<'_>, &str); 8] = [
         (&|p| p.instructions[dense].width = 0, "(dense): a row has 1 to 65,535 channels"),
         (&|p| p.instructions[dense].width = 15, "(dense): its 15 channels do not fit"),
         (&|p| p.tensors[affine.weight.0][3] = f32::NAN, "(dense): a weight is infinite or NaN"),

@@ -9,6 +9,6 @@ pub(crate) struct ArcData<'a> {
     /// Arc after arc.
     pub attributes: &'a [f32],
     pub weights: &'a [f32],
-    /// Some node has one sender twice.
-    pub parallel: bool,
+    /// 1 if some node has one sender twice. A `bool` would leave padding, which is slow to move.
+    pub parallel: usize,
 }

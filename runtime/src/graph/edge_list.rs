@@ -112,7 +112,7 @@ impl<'e> EdgeList<'e> {
         let weights = by_arc(self.weights, per_edge(weights), order, &mut rest)?;
         order.iter_mut().for_each(|arc| *arc = sender(*arc));
         let mut graph = Graph::from_checked(ends, order);
-        graph.arc_data = super::ArcData { labels, attributes, weights, parallel };
+        graph.arc_data = super::ArcData { labels, attributes, weights, parallel: parallel.into() };
         Ok(graph)
     }
 }
@@ -150,7 +150,7 @@ mod tests {
         );
         assert_eq!(graph.arc_weights(), [4.0, 1.0, 3.0, 4.0, 2.0, 1.0, 3.0]);
         assert_eq!(graph.arc_attributes()[..4], [40.0, 41.0, 10.0, 11.0]);
-        assert!(graph.arc_data.parallel);
+        assert!(graph.has_parallel_arcs());
         assert_eq!(edges.build(3, &mut storage[1..]), Err(Error::TooManyArcs { capacity: 6 }));
     }
 

@@ -30,6 +30,28 @@ pub struct Graph<'a> {
     pub(super) arc_data: super::ArcData<'a>,
 }
 
+/// Whether the lists are sound and hold no sender twice, found without a branch for each arc: all
+/// neighbours together may fail to rise only where a list starts.
+#[inline(always)]
+fn strictly_sorted(offsets: &[u32], neighbours: &[u32]) -> bool {
+    let (nodes, later) =
+        (offsets.len().saturating_sub(1) as u32, neighbours.get(1..).unwrap_or(&[]));
+    let mut sound = offsets.last().is_some_and(|&end| end as usize == neighbours.len())
+        & neighbours.iter().fold(true, |sound, &neighbour| sound & (neighbour < nodes));
+    let mut falls = neighbours
+        .iter()
+        .zip(later)
+        .fold(0_u32, |falls, (a, b)| falls.wrapping_add(u32::from(b <= a)));
+    for (&start, &end) in offsets.iter().zip(offsets.get(1..).unwrap_or(&[])) {
+        sound &= start <= end;
+        let last = (start as usize).wrapping_sub(1);
+        if let (Some(before), Some(first)) = (neighbours.get(last), later.get(last)) {
+            falls = falls.wrapping_sub(u32::from((start < end) & (first <= before)));
+        }
+    }
+    sound && falls == 0
+}
+
 impl<'a> Graph<'a> {
     /// Checks a graph in compressed sparse row form.
     ///
@@ -47,6 +69,9 @@ impl<'a> Graph<'a> {
         let nodes = ends.len();
         if nodes > MAX_NODES {
             return Err(Error::TooManyNodes { capacity: MAX_NODES });
+        }
+        if cfg!(simd) && strictly_sorted(offsets, neighbours) {
+            return Ok(Self::from_checked(ends, neighbours));
         }
         let mut start = 0;
         for (node, &end) in (0..).zip(ends) {
@@ -156,7 +181,7 @@ impl<'a> Graph<'a> {
         match Self::new(offsets, neighbours) {
             Err(Error::UnsortedNeighbours { .. }) => {
                 let mut graph = Self::checked::<0>(offsets, neighbours)?;
-                graph.arc_data.parallel = true;
+                graph.arc_data.parallel = 1;
                 Ok(graph)
             }
             simple => simple,
@@ -200,13 +225,28 @@ impl<'a> Graph<'a> {
     }
 
     pub(crate) fn has_parallel_arcs(&self) -> bool {
-        self.arc_data.parallel
+        self.arc_data.parallel != 0
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_quick_check_passes_exactly_the_sound_lists() {
+        for case in 0..4_u32.pow(3) * 5_u32.pow(3) {
+            let neighbours = [1, 4, 16].map(|unit| case / unit % 4);
+            let offsets = [0, case / 64 % 5, case / 320 % 5, case / 1600];
+            let rises = |ends: &[u32]| {
+                let list = neighbours.get(ends[0] as usize..ends[1] as usize);
+                list.is_some_and(|list| list.is_sorted_by(|a, b| a < b))
+            };
+            let sound =
+                offsets[3] == 3 && offsets.windows(2).all(rises) && !neighbours.contains(&3);
+            assert_eq!(strictly_sorted(&offsets, &neighbours), sound, "{offsets:?} {neighbours:?}");
+        }
+    }
 
     #[test]
     fn each_fault_has_its_error() {

@@ -34,7 +34,8 @@ pub(crate) struct Pass<'w, 'o> {
 }
 
 /// Three tables that do not overlap, and the scratch.
-#[inline(never)]
+#[cfg_attr(x86_simd, inline(always))]
+#[cfg_attr(not(x86_simd), inline(never))]
 pub(super) fn share_out<'m, N: Number>(
     memory: &'m mut [u32],
     scratch: usize,

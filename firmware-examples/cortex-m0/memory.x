@@ -1,8 +1,8 @@
 MEMORY
 {
   FLASH     : ORIGIN = 0x00000000, LENGTH = 64K
-  MODEL     : ORIGIN = 0x00010000, LENGTH = 168K
-  /* The code that does not fit below the model, whose address stays that of earlier firmware. */
+  MODEL     : ORIGIN = 0x00010000, LENGTH = 192K
+  /* The end of MODEL, for the code that does not fit in FLASH. Without version 2 it is empty. */
   UPPER     : ORIGIN = 0x0003A000, LENGTH = 24K
   /* The stack. It lies lowest, so that an overflow cannot reach the workspace. */
   RAM       : ORIGIN = 0x20000000, LENGTH = 4K

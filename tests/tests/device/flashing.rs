@@ -101,7 +101,21 @@ fn embed_refuses_what_would_not_work() {
     graphcam!("embed", model, "--format=c", "--out", model).fails(2, &["would replace it"]);
     let large = ModelFile::open(tiny()).unwrap().with_section(101, Some(&[0; 192 * 1024])).unwrap();
     graphcam!("embed", files.model("large.gcam", &large), "--chip=cortex-m0")
-        .fails(2, &["has 172032"]);
+        .fails(2, &["has 196608"]);
+}
+
+#[test]
+fn version_1_has_the_whole_region_of_the_micro_bit_and_version_2_less() {
+    let files = Files::new();
+    let data = files.random_graphs(1);
+    let verify = |model| {
+        let model = ModelFile::open(repository(model)).unwrap();
+        let large =
+            files.model("large.gcam", &model.with_section(101, Some(&[0; 180 * 1024])).unwrap());
+        graphcam!("verify", large, data, "--emulate", "cortex-m0")
+    };
+    verify("runtime/testdata/tiny.gcam").ok();
+    verify("tests/golden/v2/residual-int8.gcam").fails(2, &["has 172032"]);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Files of every released format version still open, and give their stored bits.
 
+use std::path::PathBuf;
+
 use graphcam::ModelFile;
 use graphcam::analysis::{WeightNorms, test_graphs};
 use graphcam::data::{self, Dataset, ReadOptions};
-use graphcam_tests::{Outcome, models_in, repository};
+use graphcam_tests::{Outcome, graphcam, models_in, repository};
 
 /// The graphs of a folder, and its models once they have given their bits.
-fn checked(folder: &str, version: u8) -> (Dataset, Vec<ModelFile>) {
+fn checked(folder: &str, version: u8) -> (Dataset, Vec<(PathBuf, ModelFile)>) {
     let data =
         data::load(repository(folder).join("graphs.jsonl"), &ReadOptions::default()).unwrap();
     let models = models_in(folder);
@@ -24,18 +26,19 @@ fn checked(folder: &str, version: u8) -> (Dataset, Vec<ModelFile>) {
             assert_eq!(found, expected, "{}, graph {graph}", path.display());
         }
     }
-    (data, models.into_iter().map(|(_, file)| file).collect())
+    (data, models)
 }
 
 #[test]
 fn version_2_gives_its_bits_and_keeps_its_program_and_its_split() {
-    let (data, models) = checked("tests/golden/v2", 2);
+    let (_, models) = checked("tests/golden/v2", 2);
+    let graphs = repository("tests/golden/v2/graphs.jsonl");
     let mut tasks = std::collections::HashSet::new();
-    for file in models {
+    for (path, file) in models {
         let model = file.runtime();
         assert_eq!(file.program().unwrap().layers.len(), 1 + model.layers());
         assert_eq!(WeightNorms::of(&file).unwrap().layers.len(), model.layers());
-        assert!(model.is_node_level() || !test_graphs(&file, &data).unwrap().is_empty());
+        assert_eq!(graphcam!("eval", path, graphs, "--json").json()["split"], "test");
         tasks.insert((model.task(), model.is_node_level(), model.is_integer()));
     }
     assert_eq!(tasks.len(), 3 + 1 + 2, "three tasks, one for nodes, two in integers: {tasks:?}");
@@ -45,7 +48,7 @@ fn version_2_gives_its_bits_and_keeps_its_program_and_its_split() {
 fn version_1_gives_its_bits_and_keeps_its_provenance() {
     let (data, models) = checked("tests/golden/v1", 1);
     let mut kinds = std::collections::BTreeSet::new();
-    for file in models {
+    for (_, file) in models {
         assert!(file.runtime().class_names().eq(["high", "low", "mid"]));
         assert_eq!(test_graphs(&file, &data).unwrap().len(), 3);
         assert_eq!(WeightNorms::of(&file).unwrap().layers.len(), file.runtime().layers());

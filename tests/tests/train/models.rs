@@ -4,8 +4,8 @@ use graphcam::analysis::{EvalOptions, evaluate, test_graphs};
 use graphcam::data;
 use graphcam_tests::{models_in, public, repository};
 
-/// What the micro:bit has left for a workspace.
-const WORKSPACE_BYTES: usize = 10 * 1024;
+/// What the micro:bit has left for a workspace, beside a graph of 1 KB.
+const WORKSPACE_BYTES: usize = 11 * 1024;
 
 fn check(prefix: &str, source: &std::path::Path) {
     let data = data::load(source, &Default::default()).unwrap();

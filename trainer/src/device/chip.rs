@@ -40,20 +40,35 @@ impl Chip {
     pub fn model_region(self) -> Range<u32> {
         match self {
             Self::CortexM4 => 0x0004_0000..0x0040_0000,
-            Self::CortexM0 => 0x0001_0000..0x0003_A000,
+            Self::CortexM0 => 0x0001_0000..0x0004_0000,
             Self::Riscv32 => 0x8004_0000..0x8040_0000,
         }
+    }
+
+    /// What is left of that region beside the code of format version 2.
+    fn room_beside_version_2(self) -> usize {
+        self.model_region().len() - if self == Self::CortexM0 { 24 * 1024 } else { 0 }
+    }
+
+    /// The file of the firmware that has room for `model`.
+    pub(crate) fn image_for(self, model: &ModelFile) -> String {
+        let suffix = if model.bytes().len() > self.room_beside_version_2() { "-v1" } else { "" };
+        format!("{}{suffix}.elf", self.name())
     }
 
     /// Where `model` goes, if it fits.
     pub(crate) fn address_for(self, model: &ModelFile) -> Result<u32> {
         let (region, bytes) = (self.model_region(), model.bytes().len());
-        if bytes > region.len() {
+        let room = if model.runtime().format_version() > 1 {
+            self.room_beside_version_2()
+        } else {
+            region.len()
+        };
+        if bytes > room {
             return Err(Error::new(format!(
-                "the model takes {bytes} bytes, and the {} firmware has {} for it; \
+                "the model takes {bytes} bytes, and the {} firmware has {room} for it; \
                  train a narrower one, or shrink it with `graphcam quantize`",
-                self.name(),
-                region.len()
+                self.name()
             )));
         }
         Ok(region.start)

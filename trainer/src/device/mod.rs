@@ -82,7 +82,8 @@ impl Device {
     pub fn emulate(target: Target, model: &ModelFile, firmware: Option<&Path>) -> Result<Self> {
         Ok(Self(match target {
             Target::Chip(chip) => {
-                let image = find_firmware(firmware, &format!("{}.elf", chip.name()))?;
+                chip.address_for(model)?;
+                let image = find_firmware(firmware, &chip.image_for(model))?;
                 let link = Link::new(qemu::Qemu::start(chip, &image, model)?, qemu::PATIENCE);
                 Box::new(Board::greet(link)?.counting_instructions()?)
             }

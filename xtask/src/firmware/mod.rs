@@ -8,7 +8,7 @@ mod workspace;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use workspace::{CHIPS, M4, WORKSPACE, artefact, cargo};
+use workspace::{CHIPS, M0, M4, WORKSPACE, artefact, cargo};
 use xshell::{Shell, cmd};
 
 use crate::tools::{self, Program};
@@ -65,6 +65,8 @@ pub fn build(sh: &Shell) -> Result<()> {
         // Through `write_file`, which makes the folders.
         Ok(sh.write_file(format!("target/firmware/{to}"), sh.read_binary_file(from)?)?)
     };
+    cargo(sh, "build", M0)?.args(["--package", "cortex-m0", "--no-default-features"]).run()?;
+    install(artefact(M0, "cortex-m0"), "cortex-m0-v1.elf")?;
     for (chip, target) in CHIPS {
         cargo(sh, "build", target)?.args(["--package", chip, "--package", "graphcam-c"]).run()?;
         install(artefact(target, chip), &format!("{chip}.elf"))?;

@@ -7,14 +7,12 @@ use xshell::{Cmd, Shell};
 
 use crate::tools;
 
+pub const M0: &str = "thumbv6m-none-eabi";
 pub const M4: &str = "thumbv7em-none-eabihf";
 
 /// Each firmware's package and target.
-pub const CHIPS: [(&str, &str); 3] = [
-    ("cortex-m4", M4),
-    ("cortex-m0", "thumbv6m-none-eabi"),
-    ("riscv32", "riscv32imc-unknown-none-elf"),
-];
+pub const CHIPS: [(&str, &str); 3] =
+    [("cortex-m4", M4), ("cortex-m0", M0), ("riscv32", "riscv32imc-unknown-none-elf")];
 
 pub const WORKSPACE: [&str; 5] =
     ["--locked", "--manifest-path", "firmware-examples/Cargo.toml", "--target-dir", "target/chips"];

@@ -1,20 +1,29 @@
-// Builds the explorer as one HTML file, with the models of models/ and the examples inside.
+// Builds the explorer as one HTML file, with the examples inside, and the models of models/ that it shows.
 //
 // usage: node build.js graphcam.wasm index.html
 
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
+import { Model } from "../runtime/wasm/js/index.js";
+import { isShown } from "./src/shown.js";
 
 const here = import.meta.dirname;
 const [wasm, page] = process.argv.slice(2);
 const text = (/** @type {string[]} */ ...path) => readFileSync(join(here, ...path), "utf8");
 
-/** @returns {import("./src/library.js").Contents} */
-function contents() {
+/** @returns {Promise<import("./src/library.js").Contents>} */
+async function contents() {
   const folder = join(here, "../models");
   const files = readdirSync(folder).filter((file) => file.endsWith(".gcam"));
-  const names = files.map((file) => file.replace(/\.gcam$/, "")).sort();
+  const options = { wasm: await WebAssembly.compile(readFileSync(wasm)) };
+  /** @type {string[]} */
+  const names = [];
+  for (const file of files) {
+    const model = await Model.load(readFileSync(join(folder, file)), options);
+    if (isShown(model)) names.push(file.replace(/\.gcam$/, ""));
+  }
+  names.sort();
   /** @type {{data: string, name: string, first: string[]}[]} */
   const index = JSON.parse(text("examples/index.json"));
   const trained = index.filter(({ data }) => names.some((name) => name.startsWith(`${data}-`)));
@@ -67,7 +76,7 @@ const bundle = await build({
   write: false,
 });
 const [script, style] = bundle.outputFiles.map((file) => file.text);
-const json = JSON.stringify(contents()).replaceAll("<", "\\u003c");
+const json = JSON.stringify(await contents()).replaceAll("<", "\\u003c");
 /** @type {Record<string, string>} */
 const parts = {
   style: `<style>${style}</style>`,

@@ -2,6 +2,7 @@
 
 import wasm from "graphcam.wasm";
 import { Model } from "../../runtime/wasm/js/index.js";
+import { isShown } from "./shown.js";
 import { fromNodeLink } from "./graph.js";
 import { Sheet } from "./sheet.js";
 
@@ -36,7 +37,7 @@ let compiled;
  */
 async function load(bytes) {
   const model = await Model.load(bytes, { wasm: await (compiled ??= WebAssembly.compile(wasm)) });
-  if (model.task !== "classify" || model.level !== "graph" || model.parallelArcs) {
+  if (!isShown(model)) {
     throw new Error(
       "this page shows classifiers of graphs without edge data; use `graphcam explain`",
     );

@@ -32,10 +32,12 @@ after(async () => {
 function graphsFor({ labels, attributes, edgeLabels, edgeAttributes, edgeWeights }) {
   const random = randomLcg(0.25);
   const below = (end) => Math.floor(random() * end);
-  const row = (length) =>
-    length > 0 ? Array.from({ length }, () => (below(512) - 256) / 256) : undefined;
+  // A second attribute may pick a row of an embedding table.
+  const number = (_, column) => (column === 1 ? below(4) : (below(512) - 256) / 256);
+  const row = (length) => (length > 0 ? Array.from({ length }, number) : undefined);
   return [1, 2, 5, 9, 17, 18, 25, 33, 64, 300].map((size, index) => ({
     directed: index % 3 === 2,
+    multigraph: size < 10,
     nodes: Array.from({ length: size }, (_, id) => ({
       id,
       label: labels[below(labels.length)],

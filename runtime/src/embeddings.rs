@@ -60,6 +60,12 @@ impl<'a> Embeddings<'a> {
         self.width
     }
 
+    /// The real size of one step, if the rows are integers.
+    #[doc(hidden)]
+    pub fn unit(&self) -> Option<f32> {
+        self.unit
+    }
+
     /// A node's channels, or none if there is no such node. An integer model's are given as the
     /// real numbers that they stand for.
     pub fn of_node(&self, node: usize) -> impl Iterator<Item = f32> + use<'a> {

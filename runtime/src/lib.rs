@@ -27,9 +27,9 @@
 //!
 //! All of these are on by default, and a firmware turns off what its model does not use:
 //! the number types `float` and `integer`; the fused layers `gin`, `graphconv`, `gcn`, `pna` and
-//! `gesn`; and for format version 2, `program`, `edges` and `functions`. `graphcam inspect` lists
-//! what a model needs. `defmt` makes errors printable with defmt, and `nalgebra-0_35` adds matrix
-//! views.
+//! `gesn`; and for format version 2, `program`, `edges`, `functions` and `shifts`.
+//! `graphcam inspect` lists what a model needs. `defmt` makes errors printable with defmt, and
+//! `nalgebra-0_35` adds matrix views.
 
 #![no_std]
 #![deny(missing_docs, unsafe_code)]
@@ -45,7 +45,8 @@
         feature = "pna",
         feature = "gesn",
         feature = "edges",
-        feature = "functions"
+        feature = "functions",
+        feature = "shifts"
     )),
     allow(dead_code, unused_imports, unused_variables)
 )]

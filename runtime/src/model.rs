@@ -327,9 +327,15 @@ impl<'a> Model<'a> {
         records::<LayerRecord<'_>>(self.body.layers).count()
     }
 
-    /// Whether the layers compute in integers.
+    /// Whether the layers multiply in integers, with 8-bit weights.
     pub fn is_integer(&self) -> bool {
-        self.body.tensors.integer
+        self.body.tensors.has_integer_weights()
+    }
+
+    /// Whether it is an integer model that shifts each row into 16 bits of its own, and keeps rows in
+    /// floats between its dense steps.
+    pub fn has_row_shifts(&self) -> bool {
+        self.body.tensors.is_shifted()
     }
 
     /// The model's file.

@@ -14,10 +14,38 @@ use crate::format::{Operand, flag};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tensors<'a> {
     pub words: &'a [u32],
+    /// Rows are 16-bit integers.
     pub integer: bool,
+    /// Dense steps take rows of floats through 8-bit weights, with a shift for each row.
+    #[cfg(feature = "shifts")]
+    shifted: bool,
 }
 
 impl<'a> Tensors<'a> {
+    #[inline(always)]
+    pub fn new(words: &'a [u32], integer: bool, shifted: bool) -> Self {
+        Self {
+            words,
+            integer,
+            #[cfg(feature = "shifts")]
+            shifted,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_shifted(self) -> bool {
+        #[cfg(feature = "shifts")]
+        return self.shifted;
+        #[cfg(not(feature = "shifts"))]
+        false
+    }
+
+    /// Whether the layers multiply in integers.
+    #[inline(always)]
+    pub fn has_integer_weights(self) -> bool {
+        self.integer || self.is_shifted()
+    }
+
     pub fn vector<T: Pod>(
         self,
         tensor: Tensor,
@@ -41,10 +69,22 @@ impl<'a> Tensors<'a> {
         offset: u32,
     ) -> Result<Dense<'a>, Fault> {
         let [inputs, outputs] = shape.map(usize::from);
-        let (rows, extra) =
-            if self.integer { (4 + inputs.div_ceil(2), 1) } else { (1 + inputs, 0) };
-        let words = rows.saturating_mul(self.row_words(outputs)).saturating_add(extra);
-        Ok(Dense { inputs, outputs, activation, words: self.words.span(offset as usize, words)? })
+        let (rows, row, extra) = if self.is_shifted() {
+            (inputs.div_ceil(2), padded(outputs) / 2, 2 * outputs + inputs.div_ceil(4))
+        } else if self.integer {
+            (4 + inputs.div_ceil(2), padded(outputs) / 2, 1)
+        } else {
+            (1 + inputs, padded(outputs), 0)
+        };
+        let words = rows.saturating_mul(row).saturating_add(extra);
+        Ok(Dense {
+            inputs,
+            outputs,
+            activation,
+            #[cfg(feature = "shifts")]
+            shifted: self.shifted,
+            words: self.words.span(offset as usize, words)?,
+        })
     }
 
     /// The dense step between two operands of version 2, in their number type.
@@ -59,8 +99,8 @@ impl<'a> Tensors<'a> {
     ) -> Result<Dense<'a>, Fault> {
         let activation =
             if flags & flag::RELU == 0 { Activation::Identity } else { Activation::Relu };
-        let tensors =
-            Self { integer: cfg!(feature = "integer") && !inputs.cells.is_float(), ..self };
+        let integer = cfg!(feature = "integer") && !inputs.cells.is_float();
+        let tensors = Self::new(self.words, integer, flags & flag::SHIFTED != 0);
         tensors.dense([inputs.width, outputs.width], activation, weights.offset)
     }
 
@@ -103,7 +143,9 @@ impl<'a> DenseChain<'a> {
     pub fn pop(&mut self) -> Result<Dense<'a>, Fault> {
         let record: DenseRecord = take(&mut self.records).map_err(|_| Fault::Shape)?;
         let (Tensor { number, layout, offset }, integer) = (record.tensor, self.tensors.integer);
-        let kind = if integer {
+        let kind = if self.tensors.is_shifted() {
+            (NumberType::I8, Layout::ShiftedAffine)
+        } else if integer {
             (NumberType::I8, Layout::PairedAffine)
         } else {
             (NumberType::F32, Layout::Affine)
@@ -146,6 +188,8 @@ pub(crate) struct Dense<'a> {
     pub inputs: usize,
     pub outputs: usize,
     pub activation: Activation,
+    #[cfg(feature = "shifts")]
+    pub shifted: bool,
     words: &'a [u32],
 }
 
@@ -158,10 +202,22 @@ pub(crate) struct IntegerParameters<'a> {
     pub weights: &'a [u32],
 }
 
+pub(crate) struct ShiftedParameters<'a> {
+    /// The bias and the scale of each.
+    pub outputs: &'a [[f32; 2]],
+    pub weights: &'a [u32],
+    pub exponents: &'a [i8],
+}
+
 impl<'a> Dense<'a> {
     /// Checks its numbers.
     #[inline(always)]
     pub fn check(&self, integer: bool) -> Result<(), Error> {
+        // Its kernel lets no padding reach an output.
+        #[cfg(feature = "shifts")]
+        if self.shifted && self.outputs > 0 {
+            return check_floats(self.floats().span(0, 2 * self.outputs)?);
+        }
         if self.outputs == 0 || !self.is_padded(integer) {
             return Err(Error::Malformed);
         }
@@ -192,6 +248,15 @@ impl<'a> Dense<'a> {
     /// In an integer model: the real size of one step of the output.
     pub fn unit(&self) -> f32 {
         self.floats().first().copied().unwrap_or(1.0)
+    }
+
+    #[inline(always)]
+    pub fn shifted_parameters(&self) -> Result<ShiftedParameters<'a>, Fault> {
+        let mut words = self.words;
+        let outputs = cast(words.split_off(..2 * self.outputs).ok_or(Fault::Shape)?)?;
+        let pairs = self.inputs.div_ceil(2) * (padded(self.outputs) / 2);
+        let weights = words.split_off(..pairs).ok_or(Fault::Shape)?;
+        Ok(ShiftedParameters { outputs, weights, exponents: cast(words)? })
     }
 
     #[inline]

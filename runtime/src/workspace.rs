@@ -8,7 +8,7 @@ use crate::{Error, Graph};
 
 /// With words to spare, up to this many nodes go through a dense step together. That is faster
 /// where there is SIMD, and changes no bit.
-const MOST_ROWS: usize = 16;
+const LARGEST_BLOCK: usize = 16;
 
 /// In words. Vector loads that straddle two cache lines run at half speed.
 const CACHE_LINE: usize = 16;
@@ -120,7 +120,7 @@ impl Needs {
 
     /// The words beyond [`Self::words`] that a run can put to use.
     pub fn spare_words(&self) -> usize {
-        CACHE_LINE + (MOST_ROWS - 1) * self.scratch_words
+        CACHE_LINE + (LARGEST_BLOCK - 1) * self.scratch_words
     }
 
     #[inline(always)]
@@ -138,7 +138,7 @@ impl Needs {
         let skipped =
             if cfg!(simd) { all.as_ptr().align_offset(4 * CACHE_LINE).min(spare) } else { 0 };
         let more_rows = (spare - skipped).checked_div(self.scratch_words).unwrap_or(0);
-        let block = (1 + more_rows).min(MOST_ROWS);
+        let block = (1 + more_rows).min(LARGEST_BLOCK);
         let graph_rows = nodes * self.node_words;
         let arc_tables = graph_rows + self.graph_words;
         let scratch = arc_tables + (nodes + graph.arcs()) * self.arc_words;

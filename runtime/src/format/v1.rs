@@ -23,9 +23,12 @@ pub enum Layout {
     /// `I8`: the output's unit, padded rows of biases and of [`Rescale`]s, then weights at
     /// [`paired_index`].
     PairedAffine,
+    /// `I8`, in version 2: a bias and a scale for each output, weights at [`paired_index`], then an
+    /// exponent for each input, padded to a word.
+    ShiftedAffine,
 }
 
-/// Where the weight from `input` to `output` lies in a `PairedAffine` tensor. Each word holds two
+/// Where the weight from `input` to `output` lies among 8-bit weights. Each word holds two
 /// inputs by two outputs, in the order in which Arm's `SXTB16` and `SMLAD` consume them.
 pub const fn paired_index(input: usize, output: usize, outputs: usize) -> usize {
     input / 2 * 2 * padded(outputs) + output / 2 * 4 + input % 2 * 2 + output % 2

@@ -92,7 +92,9 @@ pub mod plan {
     pub const ARCS: u16 = 16;
     /// Colours include each node's outgoing arcs.
     pub const OUTGOING: u16 = 32;
-    pub const ALL: u16 = 63;
+    /// Rows are floats, and dense steps may have 8-bit weights and a shift for each row.
+    pub const SHIFTS: u16 = 64;
+    pub const ALL: u16 = 127;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit)]
@@ -148,6 +150,8 @@ pub mod flag {
     pub const RELU: u8 = 1;
     /// Share: a mean, and not a sum.
     pub const MEAN: u8 = 2;
+    /// Dense, Share: the weights are a `ShiftedAffine` tensor.
+    pub const SHIFTED: u8 = 4;
     /// Copy: a value that is not finite is an error.
     pub const FINITE: u8 = 1;
     /// Loop: it takes the arcs between two nodes, the given self-loops, one more self-loop.

@@ -34,11 +34,12 @@ pub fn fused_scratch_words<'a>(
     mut layers: &'a [u8],
     words: &'a [u32],
     integer: bool,
+    shifted: bool,
 ) -> Result<usize, Error> {
-    let (tensors, mut most) = (Tensors { words, integer }, 0);
+    let (tensors, mut most) = (Tensors::new(words, integer, shifted), 0);
     while !layers.is_empty() {
         let fused = take_layer(&mut layers, tensors)?;
-        let shape = check_layer(&fused, integer, fused.inputs()?)?;
+        let shape = check_layer(&fused, tensors.has_integer_weights(), fused.inputs()?)?;
         most = most.max(2 * tensors.row_words(shape.scratch));
     }
     Ok(most)

@@ -6,9 +6,13 @@ use graphcam_runtime::format::tag;
 
 use super::data::{self, ReadArgs};
 use super::eval::load_for;
-use super::output::{note, print, print_json};
+use super::output::{note, print, print_json, to_stderr};
+use crate::quantize::progress::SILENT;
 use crate::quantize::split::CalibrationSplit;
-use crate::quantize::{Both, Loss, Options, check, compare, quantize};
+use crate::quantize::{
+    Both, Cause, LEAST_AGREEMENT, LEAST_CAM_CORRELATION, Loss, Options, check,
+    compare_with_progress, quantize_with_progress,
+};
 use crate::wording::counted;
 use crate::{ModelFile, Result};
 
@@ -35,11 +39,23 @@ pub(super) struct Args {
     /// How many times larger than in calibration a value may grow before it is clipped
     #[arg(long, value_name = "FACTOR", default_value_t = Options::default().headroom)]
     headroom: f64,
+    /// Give each row of activations a shift of its own, as graphs with hubs need. It takes format
+    /// version 2, and more time and RAM
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    row_shifts: RowShifts,
     /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     read: ReadArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RowShifts {
+    /// Where the calibration graphs need it
+    Auto,
+    Always,
+    Never,
 }
 
 #[derive(serde::Serialize)]
@@ -49,6 +65,9 @@ struct Report {
     split: &'static str,
     #[serde(flatten)]
     loss: Loss,
+    row_shifts: bool,
+    format_version: u16,
+    warning: Option<String>,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -62,7 +81,13 @@ pub(super) fn run(args: Args) -> Result<()> {
     let other = args.compare.as_ref().map(load).transpose()?;
 
     let CalibrationSplit { calibration, test } = CalibrationSplit::of(&float, &data);
-    let integer = quantize(&float, &data, &calibration, &Options { headroom: args.headroom })?;
+    let row_shifts = match args.row_shifts {
+        RowShifts::Auto => None,
+        RowShifts::Always => Some(true),
+        RowShifts::Never => Some(false),
+    };
+    let (options, progress) = (Options { headroom: args.headroom, row_shifts }, SILENT);
+    let integer = quantize_with_progress(&float, &data, &calibration, &options, progress)?;
 
     let calibration_graphs = calibration.len();
     let (data, split, graphs) = match &other {
@@ -73,7 +98,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         }
         None => (&data, "test", test),
     };
-    let loss = compare(&float, &integer, data, &graphs)?;
+    let loss = compare_with_progress(&float, &integer, data, &graphs, progress)?;
     integer.save(&args.out)?;
 
     if float.runtime().section(tag::SELF_TEST).is_some() {
@@ -84,17 +109,56 @@ pub(super) fn run(args: Args) -> Result<()> {
     if loss.saturated > 0 {
         note("values were clipped; calibrate on graphs like those, or raise --headroom");
     }
-    let report = Report { calibration_graphs, split, loss };
+    let (row_shifts, format_version) =
+        (integer.runtime().has_row_shifts(), integer.runtime().format_version());
+    let warning = warning(&loss);
+    let report = Report { calibration_graphs, split, loss, row_shifts, format_version, warning };
     if args.json {
         print_json(&report)
     } else {
         print(in_words(&report, float.runtime().is_node_level()))
     }?;
     note(format_args!("wrote {}", args.out.display()));
+    if let Some(warning) = report.warning {
+        to_stderr(format_args!("warning: {warning}"));
+    }
     Ok(())
 }
 
-fn in_words(Report { calibration_graphs, split, loss }: &Report, node_level: bool) -> String {
+fn warning(loss: &Loss) -> Option<String> {
+    let cause = match loss.likely_cause? {
+        Cause::Clipping => {
+            "values grew beyond those of calibration, and were clipped. Calibrate on graphs like \
+             these, raise --headroom, or give --row-shifts always"
+        }
+        Cause::Hubs => {
+            "the largest values of calibration, such as those of hubs, and their headroom leave the \
+             other nodes too few bits. Give --row-shifts always; more --headroom makes it worse"
+        }
+        Cause::Ties => {
+            "the float model is all but undecided here, so the least change turns it. Train it \
+             further, or keep the float model"
+        }
+        Cause::Weights => {
+            "8-bit weights are too coarse for outputs that are small differences of large sums. \
+             Calibrate on more graphs like these, train with weight decay, or keep the float model"
+        }
+    };
+    let fault = match loss.cam_rank_correlation {
+        _ if loss.class_agreement < LEAST_AGREEMENT => format!(
+            "its class agreement with the float model is only {:.2}%",
+            100.0 * loss.class_agreement
+        ),
+        Some(rho) if rho < LEAST_CAM_CORRELATION => {
+            format!("its CAM's rank correlation with the float model's is only {rho:.4}")
+        }
+        _ => format!("its outputs are up to {:.4} from the float model's", loss.output_change),
+    };
+    Some(format!("DO NOT RELY ON THIS INTEGER MODEL: {fault}. The likely cause: {cause}"))
+}
+
+fn in_words(report: &Report, node_level: bool) -> String {
+    let Report { calibration_graphs, split, loss, .. } = report;
     let change = |both: &Both<f64>| format!("{:.3} → {:.3}", both.float, both.integer);
     let Both { float, integer } = loss.model_bytes;
     let mut rows = vec![
@@ -125,6 +189,12 @@ fn in_words(Report { calibration_graphs, split, loss }: &Report, node_level: boo
             .map(|(pattern, both)| ("plausibility", format!("{} ({pattern})", change(both)))),
     );
     rows.push(("saturated", counted(loss.saturated, "graph")));
+    if report.row_shifts {
+        rows.push((
+            "row shifts",
+            "yes, so firmware needs format version 2 and the feature `shifts`".into(),
+        ));
+    }
     rows.push((
         "size",
         format!("{float} → {integer} bytes (÷ {:.2})", float as f64 / integer as f64),

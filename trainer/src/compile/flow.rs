@@ -71,8 +71,10 @@ pub(crate) struct Item {
 pub(crate) struct Flow {
     pub items: Vec<Item>,
     pub features: Features,
-    /// In an integer model, the number of steps in a feature of 1.0.
+    /// In a model whose rows are integers, the number of steps in a feature of 1.0.
     pub integer_steps: Option<f32>,
+    /// The dense steps of nodes and arcs are [`DenseNumbers::Shifted`].
+    pub row_shifts: bool,
     /// Under a linear head, the logits' offsets.
     pub bias: Option<Vec<f32>>,
     /// The domain and the origin of the items that are added next.

@@ -16,6 +16,7 @@ mod schedule;
 pub(crate) use flow::{Flow, Fused, Id, Item, Work};
 pub(crate) use lower::{Fusing, lower};
 pub(crate) use numbers::{
-    DenseNumbers, IntegerLinear, TableNumbers, WeightsSection, count, encode, storable,
+    DenseNumbers, IntegerLinear, ShiftedLinear, TableNumbers, WeightsSection, count, encode,
+    storable,
 };
 pub(crate) use place::plan;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use graphcam_runtime::Label;
 use graphcam_runtime::format::{
-    Activation, DenseRecord, Layout, NumberType, Rescale, Tensor, padded, paired_index,
+    Activation, DenseRecord, Layout, NumberType, Rescale, Tensor, flag, padded, paired_index,
 };
 use nalgebra::DMatrix;
 
@@ -23,11 +23,25 @@ pub(crate) struct IntegerLinear {
     pub activation: Activation,
 }
 
+/// `activation(scale × (weight (x × 2^exponent) + bias))`, between rows of floats. The runtime shifts
+/// each row into 16 bits for it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ShiftedLinear {
+    /// A row for each output.
+    pub weight: DMatrix<i8>,
+    /// The bias and the scale of each.
+    pub outputs: Vec<[f32; 2]>,
+    /// For each input.
+    pub exponents: Vec<i8>,
+    pub activation: Activation,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum DenseNumbers {
     /// With the program's names for them.
     Float(Linear, Affine),
     Integer(IntegerLinear),
+    Shifted(ShiftedLinear),
 }
 
 impl DenseNumbers {
@@ -36,6 +50,7 @@ impl DenseNumbers {
         match self {
             Self::Float(linear, _) => linear.weight.shape(),
             Self::Integer(linear) => linear.weight.shape(),
+            Self::Shifted(linear) => linear.weight.shape(),
         }
     }
 
@@ -43,6 +58,19 @@ impl DenseNumbers {
         match self {
             Self::Float(linear, _) => linear.activation,
             Self::Integer(linear) => linear.activation,
+            Self::Shifted(linear) => linear.activation,
+        }
+    }
+
+    /// Those of the step or the stage that applies them.
+    pub(super) fn flags(&self) -> u8 {
+        let relu = match self.activation() {
+            Activation::Identity => 0,
+            Activation::Relu => flag::RELU,
+        };
+        match self {
+            Self::Float(..) | Self::Integer(_) => relu,
+            Self::Shifted(_) => relu | flag::SHIFTED,
         }
     }
 }
@@ -162,6 +190,17 @@ impl WeightsSection {
         }
     }
 
+    fn paired(&mut self, weights: &DMatrix<i8>) {
+        let (outputs, inputs) = weights.shape();
+        let mut paired = vec![0; inputs.next_multiple_of(2) * padded(outputs)];
+        for (input, column) in weights.column_iter().enumerate() {
+            for (output, &weight) in column.iter().enumerate() {
+                paired[paired_index(input, output, outputs)] = weight;
+            }
+        }
+        self.row(&paired, paired.len());
+    }
+
     pub fn dense(&mut self, numbers: &DenseNumbers) -> Result<DenseRecord> {
         let (outputs, inputs) = numbers.shape();
         let tensor = match numbers {
@@ -177,13 +216,14 @@ impl WeightsSection {
                 self.float_row(&[linear.unit], 1)?;
                 self.row(&linear.bias, padded(outputs));
                 self.row(&linear.rescale, padded(outputs));
-                let mut paired = vec![0; inputs.next_multiple_of(2) * padded(outputs)];
-                for (input, column) in linear.weight.column_iter().enumerate() {
-                    for (output, &weight) in column.iter().enumerate() {
-                        paired[paired_index(input, output, outputs)] = weight;
-                    }
-                }
-                self.row(&paired, paired.len());
+                self.paired(&linear.weight);
+                tensor
+            }
+            DenseNumbers::Shifted(linear) => {
+                let tensor = self.tensor(NumberType::I8, Layout::ShiftedAffine);
+                self.float_row(linear.outputs.as_flattened(), 2 * outputs)?;
+                self.paired(&linear.weight);
+                self.row(&linear.exponents, inputs.next_multiple_of(4));
                 tensor
             }
         };

@@ -10,7 +10,7 @@ use graphcam_runtime::format::{
 use super::backward;
 use super::flow::{Flow, Fused, Id, Item, Work};
 use super::numbers::{WeightsSection, count, encode};
-use super::registers::{Chains, Table, relu_flag};
+use super::registers::{Chains, Table};
 use super::rooms::Rooms;
 use super::schedule::{Schedule, Stage};
 use crate::program::Domain;
@@ -76,9 +76,9 @@ pub(crate) fn plan(flow: &Flow, outputs: usize, weights: &mut WeightsSection) ->
         plan.record.flags |=
             plan::ARCS | if step.flags & flag::OUTGOING == 0 { 0 } else { plan::OUTGOING };
     }
-    let integer = flow.integer_steps.is_some();
+    let (words, integer) = (chains.weights.words(), flow.integer_steps.is_some());
     let fused =
-        graphcam_runtime::fused_scratch_words(&plan.layers, &chains.weights.words(), integer)
+        graphcam_runtime::fused_scratch_words(&plan.layers, &words, integer, flow.row_shifts)
             .map_err(Error::new)?;
     let [nodes, arcs, graph] = placer.rooms.map(|rooms| rooms.words());
     plan.record.node_words = count(nodes, "words for each node")?;
@@ -251,7 +251,7 @@ impl<'p> Placer<'p> {
                 };
                 let offset = weights.dense(head)?.tensor.offset / 4;
                 StageRecord {
-                    flags: mean | relu_flag(head.activation()),
+                    flags: mean | head.flags(),
                     output: temporary(head.shape().0)?,
                     extra: Operand { offset, space: Space::Constant, ..Operand::default() },
                     ..record(StageKind::Share)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use graphcam_runtime::format::{Activation, Cells, Op, Operand, Space, Step, flag};
+use graphcam_runtime::format::{Cells, Op, Operand, Space, Step, flag};
 
 use super::flow::{Flow, Id, Work};
 use super::numbers::{TableNumbers, WeightsSection, count};
@@ -192,7 +192,7 @@ impl Chains<'_> {
             Work::Dense(numbers) => {
                 let step = draft.push(Op::Dense, to, a);
                 step.b = constant(self.numbers(id)?);
-                step.flags = relu_flag(numbers.activation());
+                step.flags = numbers.flags();
             }
             &Work::Transposed(of) => {
                 draft.push(Op::Transposed, to, a).b = constant(self.numbers(of)?)
@@ -210,13 +210,6 @@ impl Chains<'_> {
         }
         debug_assert!(draft.inner.is_some() == (item.domain == Domain::Arc));
         Ok(to)
-    }
-}
-
-pub(super) fn relu_flag(activation: Activation) -> u8 {
-    match activation {
-        Activation::Identity => 0,
-        Activation::Relu => flag::RELU,
     }
 }
 

@@ -70,6 +70,7 @@ pub(crate) fn cargo_features(model: &Model<'_>) -> Vec<&'static str> {
         LayerKind::Gesn { .. } => "gesn",
     }));
     features.extend((model.format_version() > 1).then_some("program"));
+    features.extend(model.has_row_shifts().then_some("shifts"));
     features.extend(model.keeps_parallel_arcs().then_some("edges"));
     features.extend(model.stages().1.iter().filter_map(|step| step.op.feature()));
     let mut distinct = Vec::new();

@@ -24,6 +24,7 @@ struct Chain<'f> {
 impl<'f> Chain<'f> {
     fn of(program: &Program, flow: &'f Flow) -> Option<Self> {
         let plain = !program.inputs.parallel_arcs
+            && !flow.row_shifts
             && (program.output.task, program.output.link) == (Task::Classify, Link::Softmax);
         let (mut chain, mut last) = (Self { links: Vec::new(), pooling: None }, None);
         let mut items = flow.items.iter().enumerate().peekable();
@@ -108,8 +109,8 @@ pub(crate) fn write(
         ];
         sections.push((tag::PLAN, parts.concat()));
         sections.push((tag::EDGE_LABELS, names(&program.inputs.edges.labels)));
-        sections
-            .push((tag::PROGRAM, store_program(program, flow.integer_steps.is_some(), weights)?));
+        let integer = flow.integer_steps.is_some() || flow.row_shifts;
+        sections.push((tag::PROGRAM, store_program(program, integer, weights)?));
     }
     sections.extend(
         provenance
@@ -137,6 +138,7 @@ fn plan_record(
         (plan::EXACT, flow.bias.is_some()),
         (plan::PARALLEL_ARCS, program.inputs.parallel_arcs),
         (plan::EDGE_WEIGHTS, edges.weights),
+        (plan::SHIFTS, flow.row_shifts),
     ];
     Ok(PlanRecord {
         task: program.output.task,

@@ -6,5 +6,5 @@ mod runner;
 mod wording;
 
 pub use file::ModelFile;
-pub(crate) use probe::{features_of, probe};
+pub(crate) use probe::{feature_rows, features_of, probe};
 pub use runner::Runner;

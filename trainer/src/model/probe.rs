@@ -1,6 +1,7 @@
 //! Models whose only use is to show the runtime's own embeddings, so that those of training and of
 //! calibration cannot drift from a device's.
 
+use graphcam_runtime::Embeddings;
 use nalgebra::DMatrix;
 
 use super::file::ModelFile;
@@ -21,16 +22,29 @@ pub(crate) fn features_of(
     data: &Dataset,
     graphs: &[usize],
 ) -> Result<DMatrix<f32>> {
+    let values = feature_rows(inputs, data, graphs, |nodes, node, values| {
+        values.extend(nodes.of_node(node));
+    })?;
+    let width = inputs.nodes.width();
+    Ok(DMatrix::from_vec(width, values.len() / width, values))
+}
+
+/// What `keep` adds to a list for each node of `graphs`, given the features of its graph.
+pub(crate) fn feature_rows<T: Send>(
+    inputs: &Inputs,
+    data: &Dataset,
+    graphs: &[usize],
+    keep: impl Fn(&Embeddings<'_>, usize, &mut Vec<T>) + Sync,
+) -> Result<Vec<T>> {
     let mut body = Builder::new(Inputs { edges: EdgeFeatures::default(), ..inputs.clone() });
     let features = body.features();
     body.layer("input", features);
     let each = probe(body)?.map_graphs(graphs, |runner, graph| {
-        let mut values = Vec::new();
-        runner.explain_observed(data, graph, &mut |rows| {
-            values.extend((0..rows.nodes()).flat_map(|node| rows.of_node(node)))
+        let mut kept = Vec::new();
+        runner.explain_observed(data, graph, &mut |nodes| {
+            (0..nodes.nodes()).for_each(|node| keep(nodes, node, &mut kept));
         })?;
-        Ok(values)
+        Ok(kept)
     })?;
-    let (values, width) = (each.concat(), inputs.nodes.width());
-    Ok(DMatrix::from_vec(width, values.len() / width, values))
+    Ok(each.into_iter().flatten().collect())
 }

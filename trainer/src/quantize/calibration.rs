@@ -1,23 +1,22 @@
-//! The calibration graphs as one graph, and the operations on its rows.
+//! The calibration graphs as one graph, and what passes along its arcs.
 
 use std::ops::Range;
 
 use graphcam_runtime::Label;
-use graphcam_runtime::format::{Activation, Aggregator, LayerKind, Normalisation};
-use nalgebra::{DMatrix, DVector};
+use graphcam_runtime::format::{Aggregator, LayerKind, Normalisation};
+use nalgebra::DMatrix;
 
-use crate::compile::IntegerLinear;
+use super::rows::{Rows, WIDE};
+use crate::Result;
 use crate::data::Dataset;
-use crate::program::{Domain, End, Inputs, Linear};
-
-/// A column for each node or arc. The integers of a 16-bit activation are exact in it.
-pub(super) type Rows = DMatrix<f32>;
+use crate::model::{feature_rows, features_of};
+use crate::program::{Domain, End, Inputs};
 
 pub(super) struct Calibration<'c> {
-    pub data: &'c Dataset,
-    pub graphs: &'c [usize],
-    pub inputs: &'c Inputs,
-    /// Each graph's columns: of nodes, and of arcs.
+    data: &'c Dataset,
+    graphs: &'c [usize],
+    inputs: &'c Inputs,
+    /// Each graph's rows: of nodes, and of arcs.
     spans: [Vec<Range<usize>>; 2],
     /// The arcs into node `v` are `offsets[v]..offsets[v + 1]`.
     offsets: Vec<usize>,
@@ -56,7 +55,7 @@ impl<'c> Calibration<'c> {
         self.offsets[node]..self.offsets[node + 1]
     }
 
-    /// What `read` gives of each graph, `width` values to a column.
+    /// What `read` gives of each graph, `width` values to a row.
     fn collect(
         &self,
         width: usize,
@@ -67,7 +66,19 @@ impl<'c> Calibration<'c> {
             .iter()
             .map(|&graph| self.data.graphs()[graph].view_for(self.inputs.parallel_arcs));
         let values: Vec<_> = views.flat_map(read).collect();
-        DMatrix::from_vec(width, values.len() / width, values)
+        Rows::Dense(DMatrix::from_vec(width, values.len() / width, values))
+    }
+
+    pub fn features(&self) -> Result<Rows> {
+        let (Self { data, graphs, inputs, .. }, features) = (self, &self.inputs.nodes);
+        let width = features.width();
+        if width <= WIDE || 2 * (features.labels.len() + features.degrees) < width {
+            return features_of(inputs, data, graphs).map(Rows::Dense);
+        }
+        let rows = feature_rows(inputs, data, graphs, |nodes, node, rows| {
+            rows.push((0..).zip(nodes.of_node(node)).filter(|&(_, value)| value != 0.0).collect());
+        })?;
+        Ok(Rows::Sparse { width, rows })
     }
 
     pub fn attributes(&self, domain: Domain) -> Rows {
@@ -104,26 +115,12 @@ impl<'c> Calibration<'c> {
                 (0..self.nodes()).flat_map(|node| self.arcs_into(node).map(move |_| node)).collect()
             }
         };
-        rows.select_columns(&nodes)
+        rows.select(&nodes)
     }
 
-    /// Joins, for each node, the columns that `column` names for its arcs.
-    fn join(&self, rows: &Rows, aggregator: Aggregator, column: impl Fn(usize) -> usize) -> Rows {
-        let mut joined = DMatrix::zeros(rows.nrows(), self.nodes());
-        for (node, mut result) in joined.column_iter_mut().enumerate() {
-            let arcs = self.arcs_into(node);
-            for arc in arcs.clone() {
-                let row = rows.column(column(arc));
-                match aggregator {
-                    Aggregator::Max if arc > arcs.start => {
-                        result.zip_apply(&row, |a: &mut f32, b| *a = a.max(b))
-                    }
-                    Aggregator::Sum | Aggregator::Max => result += row,
-                    Aggregator::Mean => result.axpy((arcs.len() as f32).recip(), &row, 1.0),
-                }
-            }
-        }
-        joined
+    /// Joins, for each node, the rows that `row` names for its arcs.
+    fn join(&self, rows: &Rows, aggregator: Aggregator, row: impl Fn(usize) -> usize) -> Rows {
+        rows.join((0..self.nodes()).map(|node| self.arcs_into(node)), row, aggregator)
     }
 
     pub fn reduce(&self, arcs: &Rows, aggregator: Aggregator) -> Rows {
@@ -134,92 +131,33 @@ impl<'c> Calibration<'c> {
     /// beside it.
     pub fn aggregate(&self, kind: &LayerKind, rows: &Rows) -> Rows {
         let neighbours =
-            |rows, aggregator| self.join(rows, aggregator, |arc| self.senders[arc] as usize);
+            |rows: &Rows, aggregator| self.join(rows, aggregator, |arc| self.senders[arc] as usize);
         match *kind {
             LayerKind::Gin { aggregator, epsilon } => {
-                neighbours(rows, aggregator) + rows * (1.0 + epsilon)
+                neighbours(rows, aggregator).plus(rows.clone().times(1.0 + epsilon))
             }
             LayerKind::GraphConv { aggregator } | LayerKind::Sage { aggregator } => {
                 neighbours(rows, aggregator)
             }
             LayerKind::Gcn { normalisation } => {
-                let lacks_loop =
-                    |node: usize| !self.senders[self.arcs_into(node)].contains(&(node as u32));
-                let count =
-                    |node| (self.arcs_into(node).len() + usize::from(lacks_loop(node))) as f32;
+                let added_loops = Vec::from_iter((0..self.nodes()).map(|node| {
+                    f32::from(!self.senders[self.arcs_into(node)].contains(&(node as u32)))
+                }));
+                let divided = |rows: Rows, power: f32| {
+                    let count = |node| self.arcs_into(node).len() as f32 + added_loops[node];
+                    let divisors =
+                        Vec::from_iter((0..self.nodes()).map(|node| count(node).powf(power)));
+                    rows.map_at(|node, _, value| value / divisors[node])
+                };
                 let [before, after] = match normalisation {
                     Normalisation::Mean => [0.0, 1.0],
                     Normalisation::Symmetric => [0.5, 0.5],
                 };
-                let mut scaled = rows.clone();
-                scaled
-                    .column_iter_mut()
-                    .enumerate()
-                    .for_each(|(node, mut row)| row /= count(node).powf(before));
-                let mut sums =
-                    self.join(&scaled, Aggregator::Sum, |arc| self.senders[arc] as usize);
-                for (node, mut sum) in sums.column_iter_mut().enumerate() {
-                    sum.axpy(lacks_loop(node).into(), &scaled.column(node), 1.0);
-                    sum /= count(node).powf(after);
-                }
-                sums
+                let sent = divided(rows.clone(), before);
+                let sums = neighbours(&sent, Aggregator::Sum);
+                divided(sums.plus(sent.map_at(|node, _, value| value * added_loops[node])), after)
             }
             LayerKind::Pna(_) | LayerKind::Gesn { .. } => unreachable!("the rules refuse it"),
         }
     }
-}
-
-/// The largest magnitude in each channel.
-pub(super) fn reach(rows: &Rows) -> DVector<f64> {
-    let mut reach = DVector::<f32>::zeros(rows.nrows());
-    rows.column_iter()
-        .for_each(|row| reach.zip_apply(&row, |reach, value| *reach = reach.max(value.abs())));
-    reach.cast()
-}
-
-/// One above the other.
-pub(super) fn stacked(parts: &[&Rows]) -> Rows {
-    let (mut all, mut first) =
-        (DMatrix::zeros(parts.iter().map(|part| part.nrows()).sum(), parts[0].ncols()), 0);
-    for part in parts {
-        all.rows_mut(first, part.nrows()).copy_from(part);
-        first += part.nrows();
-    }
-    all
-}
-
-/// The nearest 16-bit integers.
-pub(super) fn shorts(mut rows: Rows) -> Rows {
-    rows.apply(|value| *value = value.round().clamp(i16::MIN.into(), i16::MAX.into()));
-    rows
-}
-
-/// Multiplies each channel by its factor.
-pub(super) fn scaled(mut rows: Rows, factors: &DVector<f64>) -> Rows {
-    let factors = factors.clone().cast::<f32>();
-    rows.column_iter_mut().for_each(|mut row| row.component_mul_assign(&factors));
-    rows
-}
-
-pub(super) fn dense(linear: &Linear, rows: &Rows) -> Rows {
-    let mut sums = &linear.weight * rows;
-    sums.column_iter_mut().for_each(|mut row| row += &linear.bias);
-    match linear.activation {
-        Activation::Identity => {}
-        Activation::Relu => sums.apply(|sum| *sum = sum.max(0.0)),
-    }
-    sums
-}
-
-pub(super) fn integer_dense(step: &IntegerLinear, rows: &Rows) -> Rows {
-    let bias = DVector::from_iterator(step.bias.len(), step.bias.iter().map(|&bias| bias as f32));
-    let sums = dense(
-        &Linear { weight: step.weight.map(f32::from), bias, activation: step.activation },
-        rows,
-    );
-    let factors = step
-        .rescale
-        .iter()
-        .map(|rescale| f64::from(rescale.multiplier) / 2_f64.powi(16 + i32::from(rescale.shift)));
-    shorts(scaled(sums, &DVector::from_iterator(step.bias.len(), factors)))
 }

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::analysis::{EvalOptions, Evaluation, evaluate, labelled, mean, rank_correlation};
+use super::cause::{Cause, likely_cause};
+use super::progress::{Progress, SILENT};
+use super::readings::{Departure, Reading, read};
+use crate::analysis::{EvalOptions, Evaluation, evaluate, labelled};
 use crate::data::{Dataset, Level};
-use crate::program::Task;
 use crate::{Error, ModelFile, Result};
 
 /// A figure of both models.
@@ -68,43 +70,9 @@ pub struct Loss {
     pub auroc: Option<Both<f64>>,
     /// As [`evaluate`] measures it, where it applies.
     pub rmse: Option<Both<f64>>,
-}
-
-/// What one model makes of one graph.
-struct Reading {
-    logits: Vec<f32>,
-    probabilities: Vec<f32>,
-    /// The class of the graph or of each node, or whether each label holds.
-    decisions: Vec<usize>,
-    /// Output after output.
-    cam: Vec<Vec<f64>>,
-    saturated: bool,
-}
-
-fn read(model: &ModelFile, data: &Dataset, graphs: &[usize]) -> Result<Vec<Reading>> {
-    let runtime = model.runtime();
-    let (task, node_level, outputs) = (runtime.task(), runtime.is_node_level(), runtime.classes());
-    model.map_graphs(graphs, |runner, graph| {
-        let result = runner.explain(data, graph)?;
-        let decisions = match task {
-            Task::Classify if node_level => {
-                (0..).map_while(|node| result.of_node(node)).map(|node| node.class()).collect()
-            }
-            Task::Classify => vec![result.class()],
-            Task::MultiLabel => {
-                result.logits().iter().map(|&logit| usize::from(logit > 0.0)).collect()
-            }
-            _ => Vec::new(),
-        };
-        let widened = |output| result.cam(output).iter().copied().map(f64::from).collect();
-        Ok(Reading {
-            logits: result.logits().into(),
-            probabilities: result.probabilities().collect(),
-            decisions,
-            cam: (0..outputs).map(widened).collect(),
-            saturated: result.saturated(),
-        })
-    })
+    /// `Some` if the integer model is not to be trusted: its class agreement is under 0.95, its CAM rank
+    /// correlation under 0.9, or a regression's outputs move by more than 5% of their spread.
+    pub likely_cause: Option<Cause>,
 }
 
 /// Runs both models on the listed `graphs` of `data`.
@@ -127,25 +95,27 @@ pub fn compare(
     data: &Dataset,
     graphs: &[usize],
 ) -> Result<Loss> {
+    compare_with_progress(float, integer, data, graphs, SILENT)
+}
+
+pub(crate) fn compare_with_progress(
+    float: &ModelFile,
+    integer: &ModelFile,
+    data: &Dataset,
+    graphs: &[usize],
+    progress: Progress<'_>,
+) -> Result<Loss> {
     if graphs.is_empty() {
         return Err(Error::new("there is no graph to compare the models on").at(data.origin()));
     }
-    let (originals, integers) = (read(float, data, graphs)?, read(integer, data, graphs)?);
+    let originals = read(float, data, graphs, ("comparing: the float model", progress))?;
+    let integers = read(integer, data, graphs, ("comparing: the integer model", progress))?;
     let pairs = || originals.iter().zip(&integers);
     let largest_change = |numbers: fn(&Reading) -> &[f32]| {
         let both = pairs().flat_map(|(old, new)| numbers(old).iter().zip(numbers(new)));
         both.map(|(old, new)| f64::from((new - old).abs())).fold(f64::NAN, f64::max)
     };
-    let decisions = pairs().flat_map(|(old, new)| old.decisions.iter().zip(&new.decisions));
-    let agreements: Vec<_> = decisions.map(|(old, new)| f64::from(old == new)).collect();
-    let classifies = float.runtime().task() == Task::Classify;
-    let correlations = pairs().flat_map(|(old, new)| {
-        let each = old.cam.iter().zip(&new.cam).enumerate();
-        let chosen =
-            each.filter(|(output, _)| !classifies || old.decisions.first() == Some(output));
-        let varied = chosen.filter(|(_, (cam, _))| cam.iter().any(|share| *share != cam[0]));
-        varied.map(|(_, (old, new))| rank_correlation(old, new).unwrap_or(0.0))
-    });
+    let departure = Departure::between(float, &originals, &integers);
 
     let (known, mut scored) = (labelled(float, data).unwrap_or_default(), graphs.to_vec());
     let ranges = data.examples_by_graph();
@@ -153,8 +123,12 @@ pub fn compare(
         Level::Graph => known.binary_search(&graph).is_ok(),
         Level::Node => ranges[graph].clone().any(|node| known.binary_search(&node).is_ok()),
     });
-    let score = |model| evaluate(model, data, &scored, &EvalOptions::default());
-    let scores = if scored.is_empty() { None } else { Some((score(float)?, score(integer)?)) };
+    let score = |done, model| {
+        progress("scoring both models", done, 2);
+        evaluate(model, data, &scored, &EvalOptions::default())
+    };
+    let scores =
+        if scored.is_empty() { None } else { Some((score(0, float)?, score(1, integer)?)) };
     let both = |figure: fn(&Evaluation) -> Option<f64>| {
         let (float, integer) = scores.as_ref()?;
         Some(Both { float: figure(float)?, integer: figure(integer)? })
@@ -170,15 +144,22 @@ pub fn compare(
     };
     Ok(Loss {
         graphs: graphs.len(),
-        class_agreement: mean(&agreements).unwrap_or(f64::NAN),
+        class_agreement: departure.agreement(),
         probability_change: largest_change(|reading| &reading.probabilities),
         output_change: largest_change(|reading| &reading.logits),
-        cam_rank_correlation: mean(&Vec::from_iter(correlations)),
+        cam_rank_correlation: departure.cam_rank_correlation,
         accuracy: both(|found| Some(found.accuracy).filter(|accuracy| !accuracy.is_nan())),
         auroc: both(|found| found.auroc),
         rmse: both(|found| found.rmse),
         plausibility: scores.as_ref().map(plausibility).unwrap_or_default(),
         saturated: integers.iter().filter(|reading| reading.saturated).count(),
         model_bytes: Both { float: float.bytes().len(), integer: integer.bytes().len() },
+        likely_cause: likely_cause(
+            [float, integer],
+            data,
+            graphs,
+            [&originals, &integers],
+            departure,
+        )?,
     })
 }

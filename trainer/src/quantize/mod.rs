@@ -13,17 +13,27 @@
 //! ```
 
 mod calibration;
-mod convert;
+mod cause;
+mod fixed;
 mod loss;
 mod moments;
+pub(crate) mod progress;
+mod readings;
 mod rounding;
+mod rows;
 mod rules;
+mod shifted;
 pub(crate) mod split;
+mod values;
+mod walk;
 
 use calibration::Calibration;
-use convert::Converter;
+pub use cause::Cause;
+pub(crate) use cause::{LEAST_AGREEMENT, LEAST_CAM_CORRELATION};
+pub(crate) use loss::compare_with_progress;
 pub use loss::{Both, Loss, compare};
-
+use progress::{Progress, SILENT};
+use readings::{Departure, read};
 use rules::{Rule, rules};
 
 use crate::compile::{Flow, Fusing, lower};
@@ -44,11 +54,15 @@ pub struct Options {
     /// How many times larger than in calibration a value may grow before it is clipped: from 1 to
     /// 256. Each doubling costs a bit of precision.
     pub headroom: f64,
+    /// Whether each row of activations gets a shift of its own, which takes format version 2 and more
+    /// time and memory. With `None` it does only if the model loses too much on the calibration graphs
+    /// without shifts, and less than half of that with them.
+    pub row_shifts: Option<bool>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { headroom: 4.0 }
+        Self { headroom: 4.0, row_shifts: None }
     }
 }
 
@@ -76,6 +90,16 @@ pub fn quantize(
     graphs: &[usize],
     options: &Options,
 ) -> Result<ModelFile> {
+    quantize_with_progress(model, data, graphs, options, SILENT)
+}
+
+pub(crate) fn quantize_with_progress(
+    model: &ModelFile,
+    data: &Dataset,
+    graphs: &[usize],
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<ModelFile> {
     let (program, float, rules) = quantisable(model)?;
     if !(1.0..=256.0).contains(&options.headroom) {
         return Err(Error::new(format!(
@@ -89,13 +113,29 @@ pub fn quantize(
         return Err(Error::new("there is no graph with a node to calibrate on").at(data.origin()));
     }
     // Whatever the model cannot read is found here, and said in the runtime's words.
-    model.map_graphs(&graphs, |runner, graph| runner.explain(data, graph).map(drop))?;
+    let originals = read(model, data, &graphs, ("running the float model", progress))?;
     let calibration = Calibration::new(data, &graphs, &program.inputs);
-    let integer = Converter::new(&float, &calibration, options.headroom).run(&rules)?;
     let mut provenance = model.provenance()?;
     let separator = if provenance.origin.is_empty() { "" } else { ", " };
     provenance.origin += &format!("{separator}quantised on {}", data.name());
-    ModelFile::from_bytes(&write(&program, &integer, Some(&provenance))?)
+    let file = |flow: Flow| ModelFile::from_bytes(&write(&program, &flow, Some(&provenance))?);
+    let fixed = || file(fixed::convert(&float, &rules, &calibration, options.headroom, progress)?);
+    let shifted = || file(shifted::convert(&float, &rules, &calibration, progress)?);
+    if let Some(wanted) = options.row_shifts {
+        return if wanted { shifted() } else { fixed() };
+    }
+
+    let shortfall = |integer: &ModelFile, step| -> Result<f64> {
+        let readings = read(integer, data, &graphs, (step, progress))?;
+        Ok(Departure::between(model, &originals, &readings).shortfall())
+    };
+    let fixed = fixed()?;
+    let lost = shortfall(&fixed, "trying the integer model")?;
+    if lost <= 1.0 {
+        return Ok(fixed);
+    }
+    let shifted = shifted()?;
+    Ok(if shortfall(&shifted, "trying row shifts")? < lost / 2.0 { shifted } else { fixed })
 }
 
 /// Fails unless the model can be quantised.

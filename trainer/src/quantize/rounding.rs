@@ -5,8 +5,9 @@
 
 use graphcam_runtime::format::{Activation, Rescale};
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
-use super::moments::Moments;
+use super::moments::{Moments, Spread};
 use crate::compile::IntegerLinear;
 
 const LARGEST_WEIGHT: f64 = 127.0;
@@ -19,12 +20,17 @@ const DAMPING: f64 = 1e-4;
 const TRIALS: usize = 16;
 const COARSER: f64 = 1.01;
 
+/// The most that the magnitudes of an output's weights add up to, if no 16-bit inputs are to overflow
+/// its sum.
+const LARGEST_TOTAL: f64 = 65535.0;
+
 /// One output in integers.
-struct Row {
-    weights: DVector<f64>,
-    bias: f64,
+pub(super) struct Row {
+    weights: Vec<i8>,
+    /// In steps.
+    pub bias: f64,
     /// The real size of 1 in the sum.
-    step: f64,
+    pub step: f64,
     /// The expected square of the sum's error.
     error: f64,
 }
@@ -32,36 +38,58 @@ struct Row {
 impl Row {
     /// Whether the sum fits 32 bits for all 16-bit inputs.
     fn is_safe(&self) -> bool {
-        self.weights.lp_norm(1) * 32768.0 + self.bias.abs() <= f64::from(i32::MAX)
+        let total: u32 = self.weights.iter().map(|weight| u32::from(weight.unsigned_abs())).sum();
+        f64::from(total) * 32768.0 + self.bias.round().abs() <= f64::from(i32::MAX)
     }
 }
 
-/// The inputs from the least varied to the most, and the Cholesky factor of their covariance.
-struct Rounder {
-    order: Vec<usize>,
-    factor: DMatrix<f64>,
+enum Rounder {
+    /// The inputs from the least varied to the most, and the Cholesky factor of their covariance.
+    Joint { order: Vec<usize>, factor: DMatrix<f64> },
+    /// The inputs' variances. Each weight goes to its nearest step.
+    Apart(DVector<f64>),
+}
+
+fn nearest(steps: f64) -> f64 {
+    steps.round().clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT)
 }
 
 impl Rounder {
-    fn new(covariance: &DMatrix<f64>) -> Self {
+    fn joint(covariance: &DMatrix<f64>) -> Self {
         let mut order: Vec<_> = (0..covariance.nrows()).collect();
         order.sort_by(|&a, &b| covariance[(b, b)].total_cmp(&covariance[(a, a)]));
         order.reverse();
         let sorted = covariance.select_rows(&order).select_columns(&order);
-        Self { order, factor: sorted.cholesky().expect("damping makes it positive definite").l() }
+        Self::Joint {
+            order,
+            factor: sorted.cholesky().expect("damping makes it positive definite").l(),
+        }
     }
 
     /// The error is `|Lᵀ e|²`, whose term `i` holds only the weights from `i` on. So from the last
     /// weight down, each is chosen to make its own term least.
     fn round(&self, ideal: &DVector<f64>, step: f64) -> (DVector<f64>, f64) {
-        let count = self.order.len();
+        let (order, factor) = match self {
+            Self::Joint { order, factor } => (order, factor),
+            Self::Apart(variances) => {
+                let (mut weights, mut error) = (ideal / step, 0.0);
+                for (weight, variance) in
+                    weights.as_mut_slice().iter_mut().zip(variances.as_slice())
+                {
+                    let wanted = std::mem::replace(weight, nearest(*weight));
+                    error += (wanted - *weight).powi(2) * variance;
+                }
+                return (weights, error * step * step);
+            }
+        };
+        let count = order.len();
         let (mut weights, mut misses, mut error) = (DVector::zeros(count), vec![0.0; count], 0.0);
-        let columns = self.factor.as_slice().chunks(count);
-        for (place, (&input, column)) in self.order.iter().zip(columns).enumerate().rev() {
+        let columns = factor.as_slice().chunks(count);
+        for (place, (&input, column)) in order.iter().zip(columns).enumerate().rev() {
             let carried: f64 =
                 column.iter().zip(&misses).skip(place + 1).map(|(l, miss)| l * miss).sum();
             let wanted = (ideal[input] + carried / column[place]) / step;
-            weights[input] = wanted.round().clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT);
+            weights[input] = nearest(wanted);
             misses[place] = ideal[input] - weights[input] * step;
             error += (carried + column[place] * misses[place]).powi(2);
         }
@@ -69,45 +97,81 @@ impl Rounder {
     }
 }
 
-/// `scaled` are the float weights for integer inputs. The output's unit is `unit` or larger.
-pub(super) fn round(
+/// `scaled` are the float weights for integer inputs. `finest` gives the least step for an output's
+/// ideal weights and its mean.
+fn round(
+    scaled: &DMatrix<f64>,
+    moments: &Moments,
+    finest: impl Fn(&DVector<f64>, f64) -> f64 + Sync,
+    allowed: impl Fn(&Row) -> bool + Sync,
+) -> Vec<Row> {
+    let (outputs, inputs) = scaled.shape();
+    let damping = |variance: f64| {
+        DAMPING * ((variance + moments.mean.norm_squared()) / inputs as f64).max(1.0)
+    };
+    let (rounder, ideal) = match &moments.spread {
+        Spread::Joint { covariance, residual_covariance } => {
+            let damped =
+                covariance + DMatrix::identity(inputs, inputs) * damping(covariance.trace());
+            let rounder = Rounder::joint(&damped);
+            // Least squares on the float sums, which undoes what it can of earlier steps' errors.
+            let solver = damped.cholesky().expect("damping makes it positive definite");
+            (rounder, scaled.transpose() + solver.solve(residual_covariance))
+        }
+        Spread::Apart(variances) => {
+            (Rounder::Apart(variances.add_scalar(damping(variances.sum()))), scaled.transpose())
+        }
+    };
+    let means = scaled * &moments.mean + &moments.mean_residual;
+
+    let row = |output: usize| {
+        let ideal = ideal.column(output).into_owned();
+        let first = (ideal.amax() / LARGEST_WEIGHT).max(finest(&ideal, means[output]));
+        let trials = std::iter::successors(Some(first), |step| Some(step * COARSER)).map(|step| {
+            let (weights, error) = rounder.round(&ideal, step);
+            let bias = means[output] / step - weights.dot(&moments.mean);
+            let weights = weights.as_slice().iter().map(|&weight| weight as i8).collect();
+            Row { weights, bias, step, error }
+        });
+        let trials = trials.filter(&allowed).take(TRIALS);
+        trials.min_by(|a, b| a.error.total_cmp(&b.error)).expect("a coarse enough step is allowed")
+    };
+    (0..outputs).into_par_iter().map(row).collect()
+}
+
+/// A row for each output.
+pub(super) fn weights(rows: &[Row]) -> DMatrix<i8> {
+    DMatrix::from_fn(rows.len(), rows[0].weights.len(), |output, input| rows[output].weights[input])
+}
+
+/// For a step whose rows have their own shifts, which keep any sum in range.
+pub(super) fn for_shifted_rows(
+    scaled: &DMatrix<f64>,
+    moments: &Moments,
+    least_step: f64,
+) -> Vec<Row> {
+    // The bias is stored in steps, and must remain a float.
+    round(scaled, moments, |_, mean| least_step.max(mean.abs() / 1e15), |_| true)
+}
+
+/// For a step between 16-bit rows. The output's unit is `unit` or larger.
+pub(super) fn for_fixed_rows(
     scaled: &DMatrix<f64>,
     activation: Activation,
     moments: &Moments,
     unit: f64,
 ) -> IntegerLinear {
-    let (outputs, inputs) = scaled.shape();
-    let mean_square = (moments.covariance.trace() + moments.mean.norm_squared()) / inputs as f64;
-    let damping = DAMPING * mean_square.max(1.0);
-    let covariance = &moments.covariance + DMatrix::identity(inputs, inputs) * damping;
-    let rounder = Rounder::new(&covariance);
-    // Least squares on the float sums, which undoes what it can of earlier steps' errors.
-    let solver = covariance.cholesky().expect("damping makes it positive definite");
-    let ideal = scaled.transpose() + solver.solve(&moments.residual_covariance);
-    let means = scaled * &moments.mean + &moments.mean_residual;
-
-    let row = |output: usize| {
-        let ideal = ideal.column(output).into_owned();
-        // A finer step than these would add nothing to a 16-bit output, or overflow the bias.
-        let finest = (unit / 65536.0).max(means[output].abs() / f64::from(i32::MAX));
-        let first = (ideal.amax() / LARGEST_WEIGHT).max(finest);
-        let trials = std::iter::successors(Some(first), |step| Some(step * COARSER)).map(|step| {
-            let (weights, error) = rounder.round(&ideal, step);
-            let bias = (means[output] / step - weights.dot(&moments.mean)).round();
-            Row { weights, bias, step, error }
-        });
-        let safe = trials.filter(Row::is_safe).take(TRIALS);
-        safe.min_by(|a, b| a.error.total_cmp(&b.error)).expect("a coarse enough step is safe")
+    // A finer step than these would add nothing to a 16-bit output, or overflow the bias or the sum.
+    let finest = |ideal: &DVector<f64>, mean: f64| {
+        (unit / 65536.0).max(mean.abs() / f64::from(i32::MAX)).max(ideal.lp_norm(1) / LARGEST_TOTAL)
     };
-    let rows: Vec<_> = (0..outputs).map(row).collect();
+    let rows = round(scaled, moments, finest, Row::is_safe);
 
     // A rescaling must at least halve the sum.
     let unit = rows.iter().map(|row| 2.001 * row.step).fold(unit, f64::max) as f32;
     IntegerLinear {
-        weight: DMatrix::from_fn(outputs, inputs, |output, input| {
-            rows[output].weights[input] as i8
-        }),
-        bias: rows.iter().map(|row| row.bias as i32).collect(),
+        weight: weights(&rows),
+        bias: rows.iter().map(|row| row.bias.round() as i32).collect(),
         rescale: rows.iter().map(|row| rescale(row.step / f64::from(unit))).collect(),
         unit,
         activation,
@@ -129,9 +193,8 @@ mod tests {
         let inputs = covariance.nrows();
         Moments {
             mean: DVector::zeros(inputs),
-            covariance,
             mean_residual: DVector::from_element(1, bias),
-            residual_covariance: DMatrix::zeros(inputs, 1),
+            spread: Spread::Joint { covariance, residual_covariance: DMatrix::zeros(inputs, 1) },
         }
     }
 
@@ -147,8 +210,9 @@ mod tests {
     #[test]
     fn equal_inputs_share_out_the_rounding() {
         // Each weight alone rounds to 0, which would lose their sum of 4.
-        let rounder =
-            Rounder::new(&(DMatrix::from_element(10, 10, 1.0) + DMatrix::identity(10, 10) * 1e-4));
+        let rounder = Rounder::joint(
+            &(DMatrix::from_element(10, 10, 1.0) + DMatrix::identity(10, 10) * 1e-4),
+        );
         assert_eq!(rounder.round(&DVector::from_element(10, 0.4), 1.0).0.sum(), 4.0);
     }
 
@@ -157,8 +221,12 @@ mod tests {
         // 600 weights of 127 would, and so would a bias that is huge beside its weights.
         for (inputs, bias) in [(600, 0.0), (2, 1e12)] {
             let moments = moments(DMatrix::identity(inputs, inputs), bias);
-            let step =
-                round(&DMatrix::from_element(1, inputs, 1.0), Activation::Identity, &moments, 1.0);
+            let step = for_fixed_rows(
+                &DMatrix::from_element(1, inputs, 1.0),
+                Activation::Identity,
+                &moments,
+                1.0,
+            );
             let weights: i64 = step.weight.iter().map(|&weight| i64::from(weight).abs()).sum();
             let largest = weights * 32768 + i64::from(step.bias[0]).abs();
             assert!((1 << 30..1 << 31).contains(&largest), "{largest}");

@@ -2,7 +2,7 @@
 
 use graphcam_runtime::format::{FixedPoint, LayerKind, Op};
 
-use crate::compile::{Flow, Item, Work};
+use crate::compile::{Flow, Fused, Item, Work};
 use crate::program::{Domain, Loops};
 use crate::{Error, Result};
 
@@ -20,6 +20,11 @@ pub(super) enum Rule {
 
 pub(super) fn own_weight(epsilon: f32) -> Option<i16> {
     i16::try_from(((1.0 + epsilon) * FixedPoint::ONE as f32).round() as i32).ok()
+}
+
+/// Whether the layer puts a node's own channels beside its aggregate.
+pub(super) fn concatenates(layer: &Fused) -> bool {
+    matches!(layer.kind, LayerKind::GraphConv { .. } | LayerKind::Sage { .. })
 }
 
 /// A rule for each item, or an error that names the operations which have none.

@@ -8,7 +8,7 @@ use super::workspace::{CHIPS, M4, WORKSPACE, cargo};
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
 
 /// None, each layer kind and each part of version 2 alone, and each number type alone. The firmware has all together.
-const RUNTIME_FEATURES: [&str; 11] = [
+const RUNTIME_FEATURES: [&str; 12] = [
     "",
     "float,gin",
     "float,graphconv",
@@ -20,6 +20,7 @@ const RUNTIME_FEATURES: [&str; 11] = [
     "program",
     "edges,integer",
     "functions,gin",
+    "shifts,gin",
 ];
 
 pub fn run(sh: &Shell) -> Result<()> {

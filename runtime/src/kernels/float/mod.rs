@@ -41,6 +41,10 @@ impl Number for f32 {
         count: usize,
         output: &mut [f32],
     ) -> Result<(), Fault> {
+        #[cfg(feature = "shifts")]
+        if dense.shifted {
+            return super::integer::shifted::dense(dense, input, count, output);
+        }
         #[cfg(simd)]
         if machine.has_simd() {
             return simd::dense(*machine, dense, input, count, output);

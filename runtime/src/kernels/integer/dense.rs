@@ -4,14 +4,14 @@
 //! memory, and the tile is wide: that way each input is tested for zero only once or twice.
 
 #[cfg(cortex_m_dsp)]
-use super::dsp::accumulate;
+pub(super) use super::dsp::accumulate;
 use super::rounding::clip;
 use crate::error::{At, Fault};
 use crate::format::{LANES, Rescale, padded};
 use crate::kernels::{Machine, Rows};
 use crate::tensor::{Dense, PairWeights};
 
-const TILE: usize = 4 * LANES;
+pub(super) const TILE: usize = 4 * LANES;
 
 #[inline(never)]
 pub(super) fn dense(
@@ -54,7 +54,7 @@ pub(super) fn dense(
 /// Adds the products of a pair of inputs to the sums.
 #[cfg(not(cortex_m_dsp))]
 #[inline(never)]
-fn accumulate(sums: &mut [[i32; LANES]], inputs: [i16; 2], weights: &[PairWeights]) {
+pub(super) fn accumulate(sums: &mut [[i32; LANES]], inputs: [i16; 2], weights: &[PairWeights]) {
     #[inline(always)]
     fn add(sums: &mut [[i32; LANES]], weights: &[PairWeights], product: impl Fn(i32, i32) -> i32) {
         for (sums, weights) in sums.iter_mut().zip(weights) {

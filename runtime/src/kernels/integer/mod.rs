@@ -10,6 +10,8 @@ mod dsp;
 mod rounding;
 #[cfg(feature = "program")]
 pub(crate) mod rows;
+#[cfg(feature = "shifts")]
+pub(super) mod shifted;
 
 use rounding::{clip, inverse_root, rounded};
 

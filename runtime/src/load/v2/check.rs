@@ -149,7 +149,7 @@ impl Checker<'_> {
         let StageRecord { input, output, extra: messages, spare, .. } = stage;
         let tensors = self.body.tensors;
         let layer = take_layer(&mut self.layers, tensors)?;
-        let shape = check_layer(&layer, tensors.integer, input.width.into())?;
+        let shape = check_layer(&layer, tensors.has_integer_weights(), input.width.into())?;
         let scratch = 2 * tensors.row_words(shape.scratch) <= self.plan.record.scratch_words.into();
         ensure(layer.head.is_empty() && scratch && shape.outputs == output.width.into())?;
         let iterates = matches!(layer.kind, LayerKind::Gesn { .. });

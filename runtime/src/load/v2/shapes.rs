@@ -98,8 +98,12 @@ pub(super) fn check(
     };
     let has_weights = matches!(step.op, Op::Dense | Op::Transposed | Op::Lookup);
     let unused = |operand: &Operand| *operand == Operand::default();
-    let has_flags = matches!(step.op, Op::Copy | Op::Dense);
-    if step.flags > if has_flags { flag::RELU } else { 0 } {
+    let known = match step.op {
+        Op::Dense => flag::RELU | flag::SHIFTED,
+        Op::Copy => flag::FINITE,
+        _ => 0,
+    };
+    if step.flags & !known != 0 {
         return Err(Error::UnknownContent);
     }
     ensure(fits && (operands > 0 || unused(a)) && (operands > 1 || has_weights || unused(b)))?;
@@ -116,7 +120,9 @@ pub(super) fn dense(
 ) -> Result<(), Error> {
     let number =
         matches!(inputs.cells, Cells::Float | Cells::Short) && inputs.cells == outputs.cells;
-    if !number || weights.space != Space::Constant {
+    let allowed =
+        flags & flag::SHIFTED == 0 || (body.tensors.is_shifted() && inputs.cells == Cells::Float);
+    if !number || !allowed || weights.space != Space::Constant {
         return Err(Fault::Shape.into());
     }
     body.tensors.dense_of(inputs, outputs, weights, flags)?.check(inputs.cells == Cells::Short)

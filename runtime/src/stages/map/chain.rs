@@ -1,6 +1,6 @@
 //! Choosing the rows that a chain of steps runs on.
 
-use super::frame::{Frame, MOST_ROWS, Row, Sources};
+use super::frame::{Frame, ROWS_PER_STEP, Row, Sources};
 use super::step;
 use crate::Error;
 use crate::colours::Colours;
@@ -33,7 +33,7 @@ pub(crate) fn run(
     if domain == Domain::RefinedColours {
         colours.refine(*machine)?;
     }
-    let (graph, block) = (&colours.graph, MOST_ROWS.min(*block));
+    let (graph, block) = (&colours.graph, ROWS_PER_STEP.min(*block));
     let (count, stored) = match domain {
         Domain::Graph => (1, &[][..]),
         Domain::Colours => (colours.count(), colours.of_nodes()),
@@ -49,7 +49,7 @@ pub(crate) fn run(
     let frame = Frame { machine, memory, areas, sources, graph };
     let mut chain = Chain { frame, colours, stored, block, layer };
 
-    let (mut rows, mut done) = ([Row::default(); MOST_ROWS], 0);
+    let (mut rows, mut done) = ([Row::default(); ROWS_PER_STEP], 0);
     while done < count {
         let rows = rows.span_mut(0, block.min(count - done))?;
         for (place, row) in rows.iter_mut().enumerate() {
@@ -100,7 +100,7 @@ impl Chain<'_> {
         } else {
             (Space::Receiver, Space::Sender)
         };
-        let (mut rows, mut filled) = ([Row::default(); MOST_ROWS], 0);
+        let (mut rows, mut filled) = ([Row::default(); ROWS_PER_STEP], 0);
         for (place, outer) in nodes.iter().enumerate() {
             let (node, arcs) = (outer.node, lists.of(outer.node)?);
             let taken =
@@ -130,12 +130,12 @@ impl Chain<'_> {
                 row.set(far, self.stored.at(other)? as usize);
                 rows.put(filled, row)?;
                 (row.rank, filled) = (row.rank + 1, filled + 1);
-                if filled == MOST_ROWS || filled == self.block {
+                if filled == ROWS_PER_STEP || filled == self.block {
                     self.run_body(body, rows.span(0, core::mem::take(&mut filled))?)?;
                 }
             }
         }
-        if MOST_ROWS > 1 && filled > 0 {
+        if ROWS_PER_STEP > 1 && filled > 0 {
             self.run_body(body, rows.span(0, filled)?)
         } else {
             Ok(())

@@ -6,8 +6,8 @@ use crate::kernels::Machine;
 use crate::tensor::Tensors;
 use crate::{Graph, Label};
 
-/// Without SIMD, rows gain nothing from going through a step together.
-pub(super) const MOST_ROWS: usize = if cfg!(simd) { 16 } else { 1 };
+/// How many rows of a block go through a step together, at most. Without SIMD that gains nothing.
+pub(super) const ROWS_PER_STEP: usize = if cfg!(simd) { 16 } else { 1 };
 
 /// What steps read beside the workspace.
 #[derive(Clone, Copy)]

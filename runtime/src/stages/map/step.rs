@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::frame::{Frame, MOST_ROWS, Operands, Row};
+use super::frame::{Frame, Operands, ROWS_PER_STEP, Row};
 use super::inputs;
 use crate::Error;
 use crate::error::{At, Fault};
@@ -20,7 +20,7 @@ pub(super) fn run(
     layer: usize,
 ) -> Result<(), Error> {
     // Tells the compiler that there is no loop where a block is one row.
-    let rows = if MOST_ROWS == 1 { rows.span(0, 1)? } else { rows };
+    let rows = if ROWS_PER_STEP == 1 { rows.span(0, 1)? } else { rows };
     let outcome = match step.op {
         Op::Attributes | Op::Label | Op::Weight | Op::Added | Op::Nodes | Op::Seed => {
             return rows.iter().try_for_each(|row| inputs::read(frame, step, row));

@@ -55,6 +55,7 @@ struct Report<'a> {
     /// The kind of each layer.
     layers: Vec<&'a str>,
     integer: bool,
+    row_shifts: bool,
     format_version: u16,
     task: Task,
     level: &'static str,
@@ -90,6 +91,7 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
     let report = Report {
         layers: program.layer_kinds(),
         integer: runtime.is_integer(),
+        row_shifts: runtime.has_row_shifts(),
         format_version: runtime.format_version(),
         task: runtime.task(),
         level: if runtime.is_node_level() { "node" } else { "graph" },
@@ -133,8 +135,11 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
     if !report.edge_labels.is_empty() {
         line("edge types", report.edge_labels.join(", "));
     }
-    let numbers =
-        if report.integer { "8-bit integers, with 16-bit activations" } else { "32-bit floats" };
+    let numbers = match (report.integer, report.row_shifts) {
+        (false, _) => "32-bit floats",
+        (true, false) => "8-bit integers, with 16-bit activations",
+        (true, true) => "8-bit integers, with a shift for each row of activations",
+    };
     line("weights", format!("{}, as {numbers}", report.weights));
     if !report.origin.is_empty() {
         let seed = report.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();

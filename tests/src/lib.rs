@@ -105,6 +105,17 @@ pub fn with_edge_data(graphs: &[random::Sample]) -> Dataset {
     Dataset::from_json("random", &lines).expect("sound graphs")
 }
 
+/// The integer form of `float` with a shift for each row, whether it needs that or not.
+pub fn with_row_shifts(
+    float: &ModelFile,
+    calibration: &[random::Sample],
+) -> graphcam::Result<ModelFile> {
+    let mut options = graphcam::quantize::Options::default();
+    options.row_shifts = Some(true);
+    let graphs = Vec::from_iter(0..calibration.len());
+    graphcam::quantize::quantize(float, &with_edge_data(calibration), &graphs, &options)
+}
+
 /// An explanation that owns its numbers.
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -121,6 +132,20 @@ impl Outcome {
             let mut workspace = vec![0; model.fastest_workspace_words(view.nodes(), view.arcs())];
             model.explain(view, &mut workspace).expect("a graph that the model can read").into()
         })
+    }
+
+    /// For the graph in which node `v` had not yet become `places[v]`.
+    #[must_use]
+    pub fn numbered_back(mut self, model: &graphcam_runtime::Model<'_>, places: &[usize]) -> Self {
+        if model.is_node_level() {
+            let rows: Vec<_> = self.logits.chunks(model.classes()).collect();
+            self.logits = places.iter().flat_map(|&place| rows[place]).copied().collect();
+        } else {
+            for cam in &mut self.cam {
+                *cam = places.iter().map(|&place| cam[place]).collect();
+            }
+        }
+        self
     }
 
     /// The logits' bits, then CAM's.

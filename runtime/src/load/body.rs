@@ -42,15 +42,9 @@ impl<'a> Body<'a> {
         }
         let required = |tag| section(sections, tag).ok_or(Error::Malformed);
         let encoding: EncodingRecord<'_> = take(&mut required(tag::ENCODING)?)?;
-        #[cfg(feature = "program")]
-        let plan = if version > 1 { Some(Plan::read(required(tag::PLAN)?)?) } else { None };
-        #[cfg(feature = "program")]
-        let shifted = plan.is_some_and(|plan| plan.has(plan::SHIFTS));
-        #[cfg(not(feature = "program"))]
-        let shifted = false;
         let words =
             bytemuck::try_cast_slice(required(tag::WEIGHTS)?).map_err(|_| Error::Malformed)?;
-        let tensors = Tensors::new(words, encoding.integer_steps.is_some(), shifted);
+        let tensors = Tensors::new(words, encoding.integer_steps.is_some(), false);
         let layers = required(tag::LAYERS)?;
         let has_gcn = cfg!(feature = "gcn")
             && records::<LayerRecord<'_>>(layers)
@@ -63,10 +57,6 @@ impl<'a> Body<'a> {
         check_floats(bias)?;
         match tensors.integer {
             _ if bias.is_empty() => Err(Error::Malformed),
-            _ if shifted && !cfg!(feature = "shifts") => {
-                Err(Error::Unsupported { feature: "shifts" })
-            }
-            true if tensors.is_shifted() => Err(Error::Malformed),
             true if !cfg!(feature = "integer") => Err(Error::Unsupported { feature: "integer" }),
             false if !cfg!(feature = "float") => Err(Error::Unsupported { feature: "float" }),
             _ => Ok(Self {
@@ -79,7 +69,7 @@ impl<'a> Body<'a> {
                 input_head,
                 sizes: [0; 4],
                 #[cfg(feature = "program")]
-                plan,
+                plan: if version > 1 { Some(Plan::read(required(tag::PLAN)?)?) } else { None },
             }),
         }
     }

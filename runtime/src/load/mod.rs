@@ -15,6 +15,10 @@ use crate::tensor::Tensors;
 /// The sections of a file of this `version`, once all in them is known to be sound.
 pub(crate) fn checked(version: u16, sections: &[u8]) -> Result<Body<'_>, Error> {
     let mut body = Body::read(version, sections)?;
+    #[cfg(feature = "shifts")]
+    if body.has(crate::format::plan::SHIFTS) {
+        body.tensors = Tensors::new(body.tensors.words, body.tensors.integer, true);
+    }
     #[cfg(feature = "program")]
     if let Some(plan) = &body.plan {
         body.sizes = v2::check(&body, plan)?;

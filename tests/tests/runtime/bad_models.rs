@@ -3,10 +3,11 @@
 use std::mem::offset_of;
 
 use graphcam::ModelFile;
-use graphcam_runtime::format::{CHECKSUM, Header, PlanRecord, tag};
+use graphcam_runtime::format::{CHECKSUM, Header, PlanRecord, plan, tag};
 use graphcam_runtime::{Error, Model};
+use graphcam_tests::familiar::Gine;
 use graphcam_tests::random::Random;
-use graphcam_tests::{Outcome, graphcam, models_in, repository};
+use graphcam_tests::{Outcome, graphcam, models_in, repository, with_row_shifts};
 use rand::RngExt;
 
 use crate::tiny_edges::EDGES;
@@ -122,6 +123,56 @@ fn padding_that_is_not_zero_is_refused() {
     assert_eq!(error_of(&resealed(&integer, |bytes| bytes[last_pair + 2] = 1)), Error::Malformed);
 }
 
+/// A GIN of fused layers, or a GINE of steps, with a shift for each row.
+fn shifted(random: &mut Random, fused: bool) -> ModelFile {
+    let program =
+        if fused { random.network("gin").program() } else { random.gine(Gine::default()) };
+    let float = ModelFile::from_program(&program, None).unwrap();
+    with_row_shifts(&float, &[(); 5].map(|()| random.small_graph())).unwrap()
+}
+
+#[test]
+fn shifted_steps_need_their_flag_and_finite_numbers_and_take_any_weights() {
+    let random = &mut Random::new(0);
+    for fused in [true, false] {
+        let (file, graph) = (shifted(random, fused), random.small_graph());
+        let (bytes, model) = (file.bytes(), file.runtime());
+        let start = |tag| model.section(tag).unwrap().as_ptr() as usize - bytes.as_ptr() as usize;
+        let flags = start(tag::PLAN) + offset_of!(PlanRecord, flags);
+        let unflagged = resealed(bytes, |bytes| bytes[flags] &= !(plan::SHIFTS as u8));
+        assert_eq!(error_of(&unflagged), Error::Malformed);
+        if fused {
+            let scale = start(tag::WEIGHTS) + 4;
+            let nan =
+                |bytes: &mut Vec<u8>| bytes[scale..][..4].copy_from_slice(&f32::NAN.to_le_bytes());
+            assert_eq!(error_of(&resealed(bytes, nan)), Error::Malformed);
+        }
+
+        let (length, mut ran) = (model.section(tag::WEIGHTS).unwrap().len(), 0);
+        for _ in 0..1000 {
+            let changed = resealed(bytes, |bytes| {
+                for _ in 0..8 {
+                    bytes[start(tag::WEIGHTS) + random.0.random_range(0..length)] =
+                        random.0.random();
+                }
+            });
+            let Ok(file) = ModelFile::from_bytes(&changed) else { continue };
+            let model = file.runtime();
+            graph.with_view_for(&model, |view| {
+                let workspace = &mut vec![0; model.workspace_words(view.nodes(), view.arcs())];
+                match model.explain(view, workspace) {
+                    Ok(result) => {
+                        assert!(result.logits().iter().all(|logit| logit.is_finite()));
+                        ran += 1;
+                    }
+                    Err(error) => assert_ne!(error, Error::Malformed),
+                }
+            });
+        }
+        assert!(ran > 500, "{ran}");
+    }
+}
+
 #[test]
 fn a_model_must_be_aligned_and_a_region_may_be_longer() {
     let mut words = vec![u32::MAX; TINY.len()];
@@ -185,10 +236,13 @@ fn a_resealed_change_gives_an_error_or_a_finite_result() {
 #[test]
 fn a_resealed_change_to_a_plan_gives_an_error_or_a_result_of_the_graph_alone() {
     let (mut refused, mut ran) = (0, 0);
-    for seed in 0..200 {
+    for seed in 0..240 {
         let random = &mut Random::new(seed);
-        let (file, graph) =
-            (ModelFile::from_program(&random.program(), None).unwrap(), random.small_graph());
+        let file = match seed {
+            ..200 => ModelFile::from_program(&random.program(), None).unwrap(),
+            _ => shifted(random, seed % 2 == 0),
+        };
+        let graph = random.small_graph();
         let Some(plan) = file.runtime().section(tag::PLAN) else { continue };
         let start = plan.as_ptr() as usize - file.bytes().as_ptr() as usize;
         for case in 0..100 {

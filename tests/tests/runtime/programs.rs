@@ -128,16 +128,8 @@ fn no_bit_depends_on_the_kernels_the_workspace_or_any_numbering() {
         });
 
         let places = random.permutation(graph.labels.len());
-        let mut moved = Outcome::of(model, &random.shuffled(graph.renumbered(&places)));
-        if model.is_node_level() {
-            let rows: Vec<_> = moved.logits.chunks(model.classes()).collect();
-            moved.logits = places.iter().flat_map(|&place| rows[place]).copied().collect();
-        } else {
-            moved
-                .cam
-                .iter_mut()
-                .for_each(|cam| *cam = places.iter().map(|&place| cam[place]).collect());
-        }
+        let moved = Outcome::of(model, &random.shuffled(graph.renumbered(&places)));
+        let moved = moved.numbered_back(&model, &places);
         assert_eq!(moved.bits(), expected.bits(), "{case}");
     });
 }

@@ -152,3 +152,26 @@ fn quantisable(model: &ModelFile) -> Result<(Program, Flow, Vec<Rule>)> {
     let rules = rules(&flow)?;
     Ok((program, flow, rules))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_step_is_reported_from_its_start_to_its_end() {
+        let model = ModelFile::open("../models/ba2grid-gin1.gcam").unwrap();
+        let data = crate::data::load("ba2grid", &Default::default()).unwrap();
+        let (graphs, calls) = (Vec::from_iter(0..50), std::sync::Mutex::new(Vec::new()));
+        let keep = |step, done, total| calls.lock().unwrap().push((step, done, total));
+        quantize_with_progress(&model, &data, &graphs, &Options::default(), &keep).unwrap();
+        let calls = calls.into_inner().unwrap();
+        let steps = Vec::from_iter(calls.chunk_by(|a, b| a.0 == b.0));
+        assert_eq!(steps.len(), 3);
+        for step in steps {
+            assert!(
+                step[0].1 == 0 && step.iter().any(|(_, done, total)| done == total),
+                "{step:?}"
+            );
+        }
+    }
+}

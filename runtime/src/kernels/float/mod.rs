@@ -32,7 +32,7 @@ impl Number for f32 {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     #[cfg_attr(not(simd), allow(unused_variables))]
     fn dense(
         machine: &mut Machine,

@@ -20,6 +20,10 @@ pub(crate) fn check(body: &Body<'_>, plan: &Plan<'_>) -> Result<[u16; 4], Error>
     if !cfg!(feature = "edges") && plan.has(plan::ARCS | plan::PARALLEL_ARCS) {
         return Err(Error::Unsupported { feature: "edges" });
     }
+    if !cfg!(feature = "shifts") && plan.has(plan::SHIFTS) {
+        return Err(Error::Unsupported { feature: "shifts" });
+    }
+    ensure(!(body.tensors.is_shifted() && body.tensors.integer))?;
     ensure(plan.has(plan::ARCS) || !plan.has(plan::OUTGOING))?;
     ensure(plan.has(plan::PARALLEL_ARCS) || !edge_data)?;
     // Once the stages are done, the offsets take the place of the tables.

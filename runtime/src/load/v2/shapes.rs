@@ -98,12 +98,9 @@ pub(super) fn check(
     };
     let has_weights = matches!(step.op, Op::Dense | Op::Transposed | Op::Lookup);
     let unused = |operand: &Operand| *operand == Operand::default();
-    let known = match step.op {
-        Op::Dense => flag::RELU | flag::SHIFTED,
-        Op::Copy => flag::FINITE,
-        _ => 0,
-    };
-    if step.flags & !known != 0 {
+    let has_flags = matches!(step.op, Op::Copy | Op::Dense);
+    let shifted = if cfg!(feature = "shifts") && step.op == Op::Dense { flag::SHIFTED } else { 0 };
+    if step.flags & !shifted > if has_flags { flag::RELU } else { 0 } {
         return Err(Error::UnknownContent);
     }
     ensure(fits && (operands > 0 || unused(a)) && (operands > 1 || has_weights || unused(b)))?;

@@ -1,5 +1,9 @@
 //! Integer models, against their float originals.
 
+mod hubs;
+mod warnings;
+mod wide;
+
 use graphcam::data::{self, Dataset, ReadOptions};
 use graphcam::device::{Chip, Device, Target, VerifyOptions};
 use graphcam::program::{Function, Program, Reducer, Task};
@@ -69,11 +73,9 @@ fn random_networks_stay_close_on_new_graphs_and_renumbering_changes_no_bit() {
         assert!(error < 0.02, "{architecture}, seed {seed}: {error}");
         for sample in samples {
             let places = random.permutation(sample.labels.len());
-            let mut moved = Outcome::of(models.1.runtime(), &sample.renumbered(&places));
-            moved
-                .cam
-                .iter_mut()
-                .for_each(|row| *row = places.iter().map(|&place| row[place]).collect());
+            let model = models.1.runtime();
+            let moved =
+                Outcome::of(model, &sample.renumbered(&places)).numbered_back(&model, &places);
             assert_eq!(
                 moved.bits(),
                 Outcome::of(models.1.runtime(), &sample).bits(),

@@ -3,6 +3,8 @@
 mod bad_files;
 mod check;
 mod features;
+mod lookalikes;
+mod odd_sets;
 mod oracle;
 mod refusals;
 
@@ -10,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use graphcam::import::{Import, Options};
-use graphcam_tests::{Run, repository};
+use graphcam_tests::{Run, graphcam, repository};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use tempfile::TempDir;
@@ -25,6 +27,20 @@ fn refusal(weights: impl AsRef<Path>, options: &Options, phrases: &[&str]) {
     let weights = oracle("").join(weights).with_extension("safetensors");
     let error = Import::new(weights, options.clone()).run().unwrap_err().to_string();
     assert!(phrases.iter().all(|phrase| error.contains(phrase)), "no {phrases:?} in: {error}");
+}
+
+/// Asserts that `model` gives the logits of the file `check` on the first graphs of `data`.
+#[track_caller]
+fn assert_logits(model: &Path, data: &str, check: &str) {
+    let found = graphcam!("explain", model, oracle(data), "--json").json_lines();
+    let found: Vec<_> = found.iter().flat_map(|graph| numbers(&graph["logits"])).collect();
+    let mut tensors = read(check);
+    let expected = named(&mut tensors, "logits").bytes.as_chunks().0;
+    assert!(found.len() >= expected.len(), "{check}");
+    for (found, expected) in found.iter().zip(expected.iter().copied().map(f64::from_le_bytes)) {
+        let error = (found - expected).abs() / expected.abs().max(1.0);
+        assert!(error < 1e-5, "{check}: {found}, not {expected}");
+    }
 }
 
 /// A folder for one test's files.

@@ -40,7 +40,11 @@ pub(super) fn run(args: Args) -> Result<()> {
     let models = Vec::from_iter(file.runtime().with_each_kernels());
     let names = models.iter().map(|model| model.kernels());
     let model = models[args.kernels.map_or(Ok(0), |name| find("kernel set", &name, names))?];
-    let speed = measure_speed(model, &args.read.load(&args.data)?, args.seconds)?;
+    let speed = measure_speed(
+        model,
+        &data::load(&args.data, &args.read.options_for(&file))?,
+        args.seconds,
+    )?;
     if args.json {
         return print_json(&speed);
     }

@@ -6,7 +6,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
 use super::output;
 use crate::data::{self, Dataset, Format, Level, ReadOptions};
-use crate::{Result, files};
+use crate::{ModelFile, Result, files};
 
 /// The help of every DATA argument.
 pub(super) const HELP: &str = "A graph file, a TU folder or zip, a folder of graph files, - for \
@@ -127,7 +127,14 @@ impl ReadArgs {
             level: self.level.unwrap_or_default(),
             target: self.target.clone(),
             split_key: None,
+            one_way_arcs: false,
         }
+    }
+
+    /// The options under which `model` sees the arcs as it did in training.
+    pub fn options_for(&self, model: &ModelFile) -> ReadOptions {
+        let one_way_arcs = model.provenance().is_ok_and(|provenance| provenance.one_way_arcs);
+        ReadOptions { one_way_arcs, ..self.options() }
     }
 
     /// Fails unless `out` can be written without the loss of one of `inputs`, or of a table.
@@ -147,9 +154,13 @@ impl ReadArgs {
 
     /// As [`load`](Self::load), with the key that the examples will be split by.
     pub fn load_to_split(&self, source: &Path, key: Option<&str>) -> Result<Dataset> {
-        let options = ReadOptions { split_key: key.map(String::from), ..self.options() };
-        let data = data::load(source, &options)?;
-        data.notes().iter().for_each(output::note);
-        Ok(data)
+        load(source, &ReadOptions { split_key: key.map(String::from), ..self.options() })
     }
+}
+
+/// Reads `source`, and prints the reader's notes.
+pub(super) fn load(source: &Path, options: &ReadOptions) -> Result<Dataset> {
+    let data = data::load(source, options)?;
+    data.notes().iter().for_each(output::note);
+    Ok(data)
 }

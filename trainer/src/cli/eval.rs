@@ -9,7 +9,7 @@ use crate::analysis::{
     ClassFigures, EvalOptions, Evaluation, Plausibility, evaluate, evaluate_nodes, labelled,
     test_examples,
 };
-use crate::data::{Dataset, Level, load};
+use crate::data::{Dataset, Level};
 use crate::wording::counted;
 use crate::{ModelFile, Result};
 
@@ -61,16 +61,14 @@ struct Report {
 /// Reads `source` at the level of `model`, and with the target of its training unless the user names
 /// another.
 pub(super) fn load_for(model: &ModelFile, read: &ReadArgs, source: &Path) -> Result<Dataset> {
-    let mut options = read.options();
+    let mut options = read.options_for(model);
     if model.runtime().is_node_level() {
         options.level = Level::Node;
     }
     if options.target.is_empty() && options.graph_label.is_none() {
         options.target = model.provenance()?.target;
     }
-    let data = load(source, &options)?;
-    data.notes().iter().for_each(note);
-    Ok(data)
+    data::load(source, &options)
 }
 
 pub(super) fn run(args: Args) -> Result<()> {

@@ -103,7 +103,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     if model.is_node_level() {
         output::note("a node-level model has no CAM, so these are each node's outputs");
     }
-    let data = args.read.load(&args.data)?;
+    let data = data::load(&args.data, &args.read.options_for(&file))?;
     let graphs: Vec<_> = args.graph.map_or_else(|| (0..data.graphs().len()).collect(), |i| vec![i]);
 
     if let Some(path) = &args.svg {

@@ -47,7 +47,15 @@ pub(super) fn run(args: Args) -> Result<()> {
     let models =
         args.models.iter().map(|path| Ok((name(path, &args.models), ModelFile::open(path)?)));
     let models = models.collect::<Result<Vec<_>>>()?;
-    let data = args.read.load(&args.data)?;
+    let options = args.read.options_for(&models[0].1);
+    let differs = |(_, model): &(_, ModelFile)| args.read.options_for(model) != options;
+    if options.directed.is_none() && models.iter().any(differs) {
+        return Err(crate::Error::new(
+            "only some of these models were trained on one-way arcs; choose --directed or \
+             --undirected for all",
+        ));
+    }
+    let data = data::load(&args.data, &options)?;
     let (mut graphs, total) = (args.graph, data.graphs().len());
     if graphs.is_empty() {
         graphs.extend(0..total.min(args.limit.get()));

@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use super::data::ReadArgs;
+use super::data::{self, ReadArgs};
 use super::output;
 use crate::Result;
+use crate::data::ReadOptions;
 use crate::import::{Import, Imported, Options};
 use crate::wording::counted;
 
 /// Turn a PyTorch Geometric state_dict into a model
 ///
 /// Layer kinds, widths, order and batch norms are found from the tensors' names and shapes. Flags
-/// say what only the model's forward shows, and --check confirms it.
+/// say what only the model's forward shows. --check confirms it, and chooses between
+/// models that have the same tensors.
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct Args {
@@ -114,8 +116,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     let Args { weights, out, check, refit_head, json, forward, encoding, read } = args;
     let optional = [&check, &refit_head, &encoding.like].into_iter().flatten();
     read.check_output(&out, optional.chain([&weights]))?;
-    let like = encoding.like.map(|source| read.load(&source)).transpose()?;
-    let refit = refit_head.map(|source| read.load(&source)).transpose()?;
+    let as_in_pyg = ReadOptions { one_way_arcs: true, ..read.options() };
+    let like = encoding.like.map(|source| data::load(&source, &as_in_pyg)).transpose()?;
+    let refit = refit_head.map(|source| data::load(&source, &as_in_pyg)).transpose()?;
     let options = Options {
         pool: forward.pool,
         readout: forward.readout,
@@ -138,13 +141,16 @@ pub(super) fn run(args: Args) -> Result<()> {
     let imported = check.iter().fold(import, Import::check).run()?;
     imported.model.save(&out)?;
 
-    if imported.model.runtime().bias().len() == 1 {
+    if imported.model.runtime().class_names().count() == 1 {
         output::note(
             "the head has one output, so every graph gets class 0; if it is the logit of a sigmoid, \
              name both classes with --classes",
         );
     }
     if json { print_json(&imported) } else { print(&imported) }?;
+    for warning in &imported.warnings {
+        output::to_stderr(format_args!("warning: {warning}"));
+    }
     output::note(format_args!("wrote {} ({} bytes)", out.display(), imported.model.bytes().len()));
     Ok(())
 }
@@ -158,6 +164,8 @@ fn print_json(imported: &Imported) -> Result<()> {
         "model_bytes": imported.model.bytes().len(),
         "check": imported.check,
         "assumptions": imported.assumptions,
+        "warnings": imported.warnings,
+        "findings": imported.findings,
         "refit": imported.refit,
     }))
 }
@@ -184,8 +192,8 @@ fn print(imported: &Imported) -> Result<()> {
             "unchecked  confirm it against PyTorch Geometric with --check FILE (see --help)".into()
         }
     })?;
-    imported
-        .assumptions
-        .iter()
-        .try_for_each(|line| output::print(format_args!("assumed    {line}")))
+    for (word, lines) in [("found", &imported.findings), ("assumed", &imported.assumptions)] {
+        lines.iter().try_for_each(|line| output::print(format_args!("{word:<10} {line}")))?;
+    }
+    Ok(())
 }

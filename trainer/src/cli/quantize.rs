@@ -75,8 +75,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     check(&float).map_err(|error| error.at(args.model.display()))?;
     args.read.check_output(&args.out, args.compare.iter().chain([&args.model, &args.calibrate]))?;
     // Calibration needs no targets, so data that lacks the model's will do.
-    let load =
-        |source: &PathBuf| load_for(&float, &args.read, source).or_else(|_| args.read.load(source));
+    let load = |source: &PathBuf| {
+        let without_targets = |_| data::load(source, &args.read.options_for(&float));
+        load_for(&float, &args.read, source).or_else(without_targets)
+    };
     let data = load(&args.calibrate)?;
     let other = args.compare.as_ref().map(load).transpose()?;
 

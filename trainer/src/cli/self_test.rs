@@ -38,7 +38,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<()> {
     let model = ModelFile::open(&args.model)?;
     args.read.check_output(&args.out, [&args.data])?;
-    let data = args.read.load(&args.data)?;
+    let data = data::load(&args.data, &args.read.options_for(&model))?;
     let mut graphs = args.graph;
     if graphs.is_empty() {
         graphs = device::choose_for_self_test(&data, args.count);

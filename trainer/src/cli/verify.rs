@@ -75,7 +75,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let model = ModelFile::open(&args.model)?;
-    let data = args.read.load(&args.data)?;
+    let data = data::load(&args.data, &args.read.options_for(&model))?;
     let mut device = match args.emulate {
         Some(target) => {
             let other = args.device_model.map(ModelFile::open).transpose()?;

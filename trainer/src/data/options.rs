@@ -75,6 +75,10 @@ pub struct ReadOptions {
     /// line takes it from `--split`.
     #[serde(skip_serializing_if = "is_default")]
     pub split_key: Option<String>,
+    /// Unless `directed` says otherwise, TU data's one-way arcs stay so, as in PyG. The command line
+    /// takes it from an imported model.
+    #[serde(skip)]
+    pub(crate) one_way_arcs: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

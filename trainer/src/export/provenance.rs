@@ -25,6 +25,9 @@ pub struct Provenance {
     /// The keys of the target, if the user named them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub target: Vec<String>,
+    /// It was trained on data with one-way arcs, to which no reverse may be added.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub one_way_arcs: bool,
     /// For each message-passing layer, its matrices as they were before any folding.
     pub norms: Vec<Vec<MatrixNorm>>,
 }

@@ -3,30 +3,48 @@
 use graphcam_runtime::format::Pooling;
 use nalgebra::DVector;
 
+use super::dense::identity;
+use super::encoding::Encoding;
 use super::modules::Modules;
-use super::settings::Settings;
+use super::settings::{Layout, Settings};
 use crate::data::Dataset;
-use crate::program::{Activation, Builder, Features, Linear, Output, Program, Readout, Reducer};
-use crate::{ModelFile, Result, Runner};
+use crate::program::{Activation, Binary, Builder, Linear, Output, Program, Readout, Reducer};
+use crate::{Error, ModelFile, Result, Runner};
 
 pub(super) struct Assembly {
     layers: Builder,
     depth: usize,
     readout: Readout,
+    /// A step of the head that comes before the pooling.
+    on_nodes: Option<Linear>,
     pooling: Pooling,
     /// At least one step.
     head: Vec<Linear>,
+    pub layout: Layout,
 }
 
 impl Assembly {
-    pub fn new(modules: &Modules, settings: &Settings) -> Result<Self> {
-        let (readout, head) = modules.head.steps(settings, &modules.widths())?;
+    pub fn new(modules: &Modules, settings: &Settings, encoding: &Encoding) -> Result<Self> {
+        let steps = modules.head.steps(settings, &modules.widths());
+        let embedding = modules.embedding.as_ref().filter(|table| table.is_named);
+        let (readout, mut head) =
+            steps.map_err(|error| embedding.map_or(error, |table| table.refusal()))?;
+        let on_nodes = settings.layout.on_nodes.then(|| head.remove(0));
+        if let Some(first) = &on_nodes {
+            match head.len() {
+                0 => head.push(identity(first.outputs())),
+                1 => {}
+                _ => return Err(Error::new("a head before the pooling cannot be refitted")),
+            }
+        }
         Ok(Self {
-            layers: modules.layers(settings)?,
+            layers: modules.layers(settings, encoding)?,
             depth: modules.widths().len() - 1,
             readout,
+            on_nodes,
             pooling: settings.pooling,
             head,
+            layout: settings.layout,
         })
     }
 
@@ -45,34 +63,40 @@ impl Assembly {
 
     /// The layers under `classifier`. A single logit `z` for two classes becomes `[0, z]`, whose
     /// softmax is the sigmoid of `z`.
-    pub fn program(
-        &self,
-        features: Features,
-        classifier: &Linear,
-        classes: Vec<String>,
-    ) -> Result<Program> {
+    pub fn program(&self, classifier: &Linear, classes: Vec<String>) -> Result<Program> {
         let mut classifier = classifier.clone();
         if (classifier.outputs(), classes.len()) == (1, 2) {
             classifier.weight = classifier.weight.insert_row(0, 0.0);
             classifier.bias = classifier.bias.insert_row(0, 0.0);
         }
         let mut program = self.layers.clone();
-        program.inputs.nodes = features;
         let reducer = match self.pooling {
             Pooling::Sum => Reducer::Sum,
             Pooling::Mean => Reducer::Mean,
         };
-        let pooled = program.pooled(self.readout, reducer);
+        let pooled = match &self.on_nodes {
+            None => program.pooled(self.readout, reducer),
+            Some(linear) => {
+                let joined = if self.layout.maximum {
+                    let layers = program.embeddings(Readout::Concat { input: false });
+                    layers[1..].iter().fold(layers[0], |a, &b| program.binary(Binary::Max, a, b))
+                } else {
+                    program.concat(&program.embeddings(self.readout))
+                };
+                let shares = program.linear(joined, linear);
+                program.pool(reducer, shares)
+            }
+        };
         let affine = program.affine(&classifier);
         let logits = program.dense(pooled, affine);
         program.finish(Output::classes(logits, classes))
     }
 
     /// The layers under the head's first Linear alone, without its activation.
-    pub fn trunk(&self, features: Features) -> Result<ModelFile> {
+    pub fn trunk(&self) -> Result<ModelFile> {
         let first = self.first_of_head();
         let names = (0..first.outputs()).map(|output| output.to_string()).collect();
-        ModelFile::from_program(&self.program(features, first, names)?, None)
+        ModelFile::from_program(&self.program(first, names)?, None)
     }
 
     /// The original model's logits, from those of the [`trunk`](Self::trunk); and a bound on the

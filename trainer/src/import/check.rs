@@ -6,7 +6,7 @@ use graphcam_runtime::Direction;
 use nalgebra::DVector;
 
 use super::assembly::Assembly;
-use super::encoding;
+use super::encoding::Encoding;
 use super::tensors::{Tensor, Tensors, misshapen};
 use crate::data::{Dataset, Graph};
 use crate::{Error, ModelFile, Result};
@@ -16,7 +16,7 @@ pub(super) const TOLERANCE: f64 = 1e-4;
 
 pub(super) struct Check {
     /// Their attributes are the encoded features.
-    data: Dataset,
+    pub data: Dataset,
     logits: Vec<DVector<f64>>,
     /// The model ends in `log_softmax`.
     normalised: bool,
@@ -57,8 +57,8 @@ impl Check {
                 format_args!("[{nodes}, {inputs}], for this batch and model,"),
             ));
         }
-        let graphs = split(&x, &edges, &batch)?;
-        let count = graphs.len();
+        let starts = starts(&batch, logits.values.len())?;
+        let (graphs, count) = (split(&x, &edges, &batch, &starts)?, starts.len() - 1);
         if logits.shape != [count, outputs] && (outputs, &logits.shape[..]) != (1, &[count]) {
             return Err(misshapen(
                 "logits",
@@ -85,23 +85,38 @@ impl Check {
         self.logits.len()
     }
 
+    /// Whether all its values lie between 0 and 1.
+    pub fn are_fractions(&self) -> bool {
+        self.logits.iter().flatten().all(|value| (0.0..=1.0).contains(value))
+    }
+
+    /// Whether it may hold the sigmoid of one logit, and not so near to 0 or 1 that any would fit.
+    pub fn may_be_sigmoid(&self) -> bool {
+        let tells = |row: &DVector<f64>| row.len() == 1 && (1e-3..1.0 - 1e-3).contains(&row[0]);
+        self.are_fractions() && self.logits.iter().any(tells)
+    }
+
     /// The first graph that differs, or else the one that comes nearest to it.
     pub fn compare(&self, assembly: &Assembly) -> Result<Comparison> {
-        let trunk = assembly.trunk(encoding::raw(self.data.attributes))?;
-        let (bias, mut runner) = (trunk.runtime().bias(), trunk.runner());
+        let trunk = assembly.trunk()?;
+        let mut runner = trunk.runner();
         let mut worst = Comparison { graph: 0, error: -1.0, ours: vec![], theirs: vec![] };
         for (graph, theirs) in self.logits.iter().enumerate() {
             let result = runner.explain(&self.data, graph)?;
             let terms = |(class, bias)| {
                 result.cam(class).iter().chain([bias]).map(|term| f64::from(term.abs())).sum()
             };
-            let scale = bias.iter().enumerate().map(terms).fold(f64::MIN_POSITIVE, f64::max);
+            let scale =
+                result.offsets().iter().enumerate().map(terms).fold(f64::MIN_POSITIVE, f64::max);
             let (mut ours, scale) = assembly.finish(result.logits(), scale);
             if self.normalised {
                 ours.add_scalar_mut(-ours.max());
                 ours.add_scalar_mut(-ours.map(f64::exp).sum().ln());
             }
-            let error = (&ours - theirs).amax() / scale.max(theirs.amax());
+            let error = match assembly.layout.sigmoid {
+                true => beyond_sigmoid(ours[0], theirs[0]) / scale,
+                false => (&ours - theirs).amax() / scale.max(theirs.amax()),
+            };
             if error > worst.error {
                 worst = Comparison {
                     graph,
@@ -119,14 +134,16 @@ impl Check {
 
     /// Holds the features that `model` makes of `like` against `x`. Returns whether they are
     /// confirmed, which they cannot be unless the batch was drawn from `like`.
-    pub fn compare_features(&self, model: &ModelFile, like: &Dataset) -> Result<bool> {
+    pub fn compare_features(
+        &self,
+        model: &ModelFile,
+        encoding: &Encoding,
+        like: &Dataset,
+    ) -> Result<bool> {
         let (mut runner, mut difference) = (model.runner(), None);
         for (number, graph) in self.data.graphs.iter().enumerate() {
             let mut twins: Vec<_> = (0..like.graphs().len()).collect();
-            twins.retain(|&index| {
-                let other = &like.graphs()[index];
-                other.offsets == graph.offsets && other.neighbours == graph.neighbours
-            });
+            twins.retain(|&index| same_arcs(&like.graphs()[index], graph));
             let Some(&first) = twins.first() else { return Ok(false) };
             let mut agrees = false;
             while let (false, Some(twin)) = (agrees, twins.pop()) {
@@ -143,31 +160,53 @@ impl Check {
         }
         let Some((number, twin)) = difference else { return Ok(true) };
         Err(Error::difference(format!(
-            "it has the edges of graph {twin} of {}, but its x is not that graph's {}; nothing was \
+            "it has the edges of graph {twin} of {}, but its x is not that graph's {encoding}; nothing was \
              written. Draw the batch from that data, and name the data's transforms with \
              --one-hot-degree or --constant; or leave out --like, and give graphcam the finished \
              features as node attributes",
-            like.origin(),
-            model.program()?.inputs.nodes
+            like.origin()
         ))
         .at(self.data.place(number)))
     }
 }
 
-/// The graphs of a batch.
-fn split(x: &Tensor, edges: &Tensor, batch: &Tensor) -> Result<Vec<Graph>> {
-    let runs: Vec<_> = batch.values.chunk_by(|a, b| a == b).collect();
-    if runs.is_empty() || runs.iter().zip(0..).any(|(run, graph)| run[0] != f64::from(graph)) {
-        return Err(Error::new(
+pub(super) fn same_arcs(first: &Graph, second: &Graph) -> bool {
+    first.offsets == second.offsets && first.neighbours == second.neighbours
+}
+
+/// How far `logit` is from those whose sigmoid rounds to `probability` in float32.
+fn beyond_sigmoid(logit: f64, probability: f64) -> f64 {
+    let slack = 2.0 * f64::from(f32::EPSILON) * probability + f64::from(f32::MIN_POSITIVE);
+    let [lowest, highest] = [-slack, slack].map(|slack| {
+        let probability = (probability + slack).clamp(0.0, 1.0);
+        (probability / (1.0 - probability)).ln()
+    });
+    (lowest - logit).max(logit - highest).max(0.0)
+}
+
+/// The first node of each graph, and the end of the last. A skipped number is an empty graph, of
+/// which there are no more than `logits`.
+fn starts(batch: &Tensor, logits: usize) -> Result<Vec<usize>> {
+    let numbers = &batch.values;
+    let is_number = |&number: &f64| {
+        number.fract() == 0.0 && (0.0..(numbers.len() + logits) as f64).contains(&number)
+    };
+    match numbers.last().filter(|_| numbers.is_sorted() && numbers.iter().all(is_number)) {
+        Some(&last) => Ok((0..=last as usize + 1)
+            .map(|graph| numbers.partition_point(|&number| number < graph as f64))
+            .collect()),
+        None => Err(Error::new(
             "the tensor batch must number the nodes' graphs in order, from 0; save a Batch's own",
-        ));
+        )),
     }
-    let mut starts = vec![0];
-    runs.iter().for_each(|run| starts.push(starts[starts.len() - 1] + run.len()));
+}
+
+/// The graphs of a batch.
+fn split(x: &Tensor, edges: &Tensor, batch: &Tensor, starts: &[usize]) -> Result<Vec<Graph>> {
     let ([2, count], true) = (&edges.shape[..], edges.whole) else {
         return Err(misshapen("edge_index", edges, "[2, edges] of integers"));
     };
-    let mut arcs = vec![Vec::new(); runs.len()];
+    let mut arcs = vec![Vec::new(); starts.len() - 1];
     for (&from, &to) in edges.values.iter().zip(&edges.values[*count..]) {
         let owner = |node: f64| batch.values.get(node as usize).filter(|_| node >= 0.0);
         let Some(&graph) = owner(from).filter(|&graph| Some(graph) == owner(to)) else {

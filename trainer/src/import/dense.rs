@@ -1,8 +1,8 @@
-//! Linears and batch norms, and the chains that they form inside a GIN or a head.
+//! Linears and batch norms, and how they fold into dense steps.
 
 use nalgebra::{DMatrix, DVector};
 
-use super::order::{self, Module};
+use super::order::Module;
 use super::settings::Settings;
 use super::tensors::{Tensors, misshapen};
 use crate::program::{Activation, BatchNorm, Linear};
@@ -79,8 +79,7 @@ impl Parts {
             norms.push(take_norm(tensors, name)?);
         }
         for name in tensors.owners("weight").into_iter().filter(|name| wanted(name)) {
-            if tensors.get(&format!("{name}.weight")).is_some_and(|weight| weight.shape.len() == 2)
-            {
+            if tensors.matrix(&name).is_some() {
                 let weights = take_linear(tensors, &name)?;
                 linears.push(Module {
                     name,
@@ -94,60 +93,6 @@ impl Parts {
     }
 }
 
-/// Linears in their order, of which there is at least one, with the norms among them.
-pub(super) struct Mlp {
-    pub linears: Vec<Module<Linear>>,
-    /// Before the first Linear, then after each.
-    pub norms: Vec<Option<Module<BatchNorm>>>,
-}
-
-impl Mlp {
-    pub fn new(Parts { linears, norms }: Parts, given: &[String]) -> Result<Self> {
-        let linears = order::chain(linears, given)?;
-        Ok(Self { norms: order::attach(&linears, norms, given)?, linears })
-    }
-
-    pub fn widths(&self) -> (usize, usize) {
-        (self.linears[0].inputs, self.linears[self.linears.len() - 1].outputs)
-    }
-
-    /// The folded steps, with ReLUs between the Linears. Modules without tensors leave gaps in the
-    /// numbers of a Sequential, which tell on which side of a norm the ReLU lies; and in the module
-    /// `sequential`, which cannot be a mere list, whether there is one at all.
-    pub fn steps(&self, settings: &Settings, sequential: Option<&str>) -> Vec<Linear> {
-        let mut steps = Steps::default();
-        if let Some(norm) = &self.norms[0] {
-            steps.norm(&norm.weights, settings);
-        }
-        for (index, (linear, norm)) in self.linears.iter().zip(&self.norms[1..]).enumerate() {
-            steps.linear(&linear.weights);
-            let next = self.linears.get(index + 1);
-            let mut relu = next.is_some();
-            if let Some(norm) = norm {
-                let first = gap(&linear.name, &norm.name).unwrap_or(settings.norm_after_relu);
-                if first {
-                    steps.relu();
-                    relu = false;
-                }
-                steps.norm(&norm.weights, settings);
-            }
-            let last = norm.as_ref().map_or(&linear.name, |norm| &norm.name);
-            let listed = last.rsplit_once('.').map(|(parent, _)| parent) == sequential;
-            if relu && !(listed && next.and_then(|next| gap(last, &next.name)) == Some(false)) {
-                steps.relu();
-            }
-        }
-        steps.0
-    }
-}
-
-/// Whether anything lies between two numbered members of one container; `None` for other names.
-fn gap(earlier: &str, later: &str) -> Option<bool> {
-    let ((parent, first), (other, second)) = (earlier.rsplit_once('.')?, later.rsplit_once('.')?);
-    let (first, second) = (first.parse::<u32>().ok()?, second.parse::<u32>().ok()?);
-    (parent == other).then_some(second.saturating_sub(first) > 1)
-}
-
 /// Dense steps, into the last of which whatever comes next is folded unless a ReLU is in the way.
 #[derive(Default)]
 pub(super) struct Steps(pub Vec<Linear>);
@@ -157,7 +102,7 @@ impl Steps {
         self.0.pop_if(|last| last.activation == Activation::Identity)
     }
 
-    fn linear(&mut self, linear: &Linear) {
+    pub fn linear(&mut self, linear: &Linear) {
         let folded = self.open_step().map_or_else(|| linear.clone(), |last| last.then(linear));
         self.0.push(folded);
     }

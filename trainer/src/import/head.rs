@@ -1,8 +1,10 @@
 //! The Linears that turn pooled embeddings into logits.
 
-use super::dense::{Mlp, Parts, identity};
+use super::dense::{Parts, identity};
+use super::doubt::FROM_TORCH;
+use super::mlp::Mlp;
 use super::order::{Module, family, listed, names, numbers};
-use super::settings::{Options, Settings};
+use super::settings::{Options, Places, Settings};
 use crate::program::{Linear, Readout};
 use crate::{Error, Result};
 
@@ -60,11 +62,12 @@ impl Head {
         if let Some(encoder) = encoders.next().filter(|_| inputs.len() > 1) {
             return Err(Error::new(format!(
                 "the tensor {}.weight seems to encode the features before the first convolution, \
-                 which is not supported; apply it to the data, and save the model without it",
+                 which is not supported; apply it to the data and save the model without it, or else \
+                 {FROM_TORCH}",
                 encoder.name
             )));
         }
-        Mlp::new(parts, &options.order).map(Self::Chain)
+        Mlp::new(parts, &options.order, None).map(Self::Chain)
     }
 
     pub fn linears(&self) -> &[Module<Linear>] {
@@ -72,6 +75,11 @@ impl Head {
             Self::Chain(mlp) => &mlp.linears,
             Self::PerLayer(linears) => linears,
         }
+    }
+
+    /// The number of its logits.
+    pub fn outputs(&self) -> usize {
+        self.linears().last().map_or(0, |last| last.outputs)
     }
 
     /// Its modules' names as they run.
@@ -85,10 +93,15 @@ impl Head {
         order.into_iter().map(String::from).collect()
     }
 
-    /// What the head reads, and its steps: one, unless it has a ReLU inside.
+    /// What the head reads, and its steps: one, unless it has a ReLU inside, or its first Linear is
+    /// on the nodes.
     pub fn steps(&self, settings: &Settings, widths: &[usize]) -> Result<(Readout, Vec<Linear>)> {
         let steps = match self {
-            Self::Chain(mlp) => mlp.steps(settings, None),
+            Self::Chain(mlp) if settings.layout.on_nodes => {
+                let (first, rest) = mlp.split_first(settings);
+                [vec![first], rest].concat()
+            }
+            Self::Chain(mlp) => mlp.steps(settings, Places::NONE),
             Self::PerLayer(linears) => {
                 let rest = linears[1..].iter().map(|linear| &linear.weights);
                 vec![rest.fold(linears[0].weights.clone(), Linear::beside)]
@@ -101,9 +114,12 @@ impl Head {
             return Ok((readout, steps));
         }
         let remedy = match (last_fits, concat_fits) {
-            (Some(_), _) => "leave out --readout concat",
-            (_, Some(_)) => "give --readout concat",
-            _ => "several poolings side by side, or features of the whole graph, are not supported",
+            (Some(_), _) => "leave out --readout concat".into(),
+            (_, Some(_)) => "give --readout concat".into(),
+            _ => format!(
+                "several poolings side by side, or features of the whole graph, are not \
+                 supported: {FROM_TORCH}"
+            ),
         };
         Err(Error::new(format!(
             "the head {} reads {} channels, starting with the tensor {}.weight; the last layer has \

@@ -14,24 +14,32 @@
 mod assembly;
 mod check;
 mod dense;
+mod direction;
+mod doubt;
 mod encoding;
 mod head;
-mod hints;
 mod layers;
+mod lookalikes;
+mod mlp;
 mod modules;
 mod order;
+mod reading;
 mod refit;
+mod respell;
+mod search;
 mod settings;
 mod tensors;
 mod unsupported;
+mod variations;
 
 use std::path::{Path, PathBuf};
 
 use assembly::Assembly;
-use check::{Check, TOLERANCE};
-use layers::Class;
-use modules::Modules;
+use direction::Arcs;
+use doubt::Doubt;
+use reading::{Reading, Request};
 pub use refit::Refit;
+use search::{Confirmed, Search};
 pub use settings::Options;
 use settings::Settings;
 use tensors::Tensors;
@@ -77,6 +85,10 @@ pub struct Imported {
     pub modules: Vec<String>,
     /// What the weights do not show and no check has confirmed, a sentence each.
     pub assumptions: Vec<String>,
+    /// What else the tensors or the data may mean, and no check has ruled out, a sentence each.
+    pub warnings: Vec<String>,
+    /// Where the check showed the model to be other than its tensors suggest, a sentence each.
+    pub findings: Vec<String>,
     /// `None` for an unchecked model.
     pub check: Option<Checked>,
     /// `None` if the head is the original's.
@@ -109,7 +121,9 @@ impl<'d> Import<'d> {
         Self { weights: weights.as_ref().into(), options, like: None, check: None, refit: None }
     }
 
-    /// Takes the class names from `data`, and encodes its features as TUDataset does.
+    /// Takes the class names from `data`, and encodes its features as TUDataset does. That
+    /// keeps one-way arcs, so read TU data that has any with
+    /// [`directed`](crate::data::ReadOptions::directed), here and wherever the model runs.
     pub fn like(self, data: &'d Dataset) -> Self {
         Self { like: Some(data), ..self }
     }
@@ -129,41 +143,61 @@ impl<'d> Import<'d> {
     ///
     /// # Errors
     ///
-    /// When a file is unreadable, a tensor cannot be placed, or a layer or option is unsupported;
-    /// and a [difference](Error::is_difference) when the check finds one.
+    /// When a file is unreadable, a tensor cannot be placed, a layer or option is unsupported, or
+    /// the tensors speak for another model and there is no check; and a
+    /// [difference](Error::is_difference) when the check finds one.
     pub fn run(&self) -> Result<Imported> {
         let here = |error: Error| error.at(self.weights.display());
-        let settings = Settings::new(&self.options)?;
-        let tensors = Tensors::open(&self.weights)?;
-        let modules = Modules::place(tensors.clone(), &self.options).map_err(here)?;
-        self.refuse_idle_options(&modules).map_err(here)?;
-        let assembly = Assembly::new(&modules, &settings).map_err(here)?;
-        self.refuse_wrong_head(&modules, &assembly).map_err(here)?;
-
-        let (like, inputs) = (self.like.or(self.refit), modules.widths()[0]);
-        let features = encoding::features(inputs, like, &self.options)?;
-        let classes = encoding::classes(assembly.outputs(), like, &self.options.classes)?;
-        let check = self
-            .check
-            .as_ref()
-            .map(|path| Check::open(path, inputs, assembly.outputs()))
-            .transpose()?;
-        let mut checked = check
-            .as_ref()
-            .map(|check| compare(check, &modules, &settings, &assembly))
-            .transpose()?;
-        if let (Some(check), Some(checked), Some(like)) = (&check, &mut checked, like) {
-            let trunk = assembly.trunk(features.clone())?;
-            checked.features = check.compare_features(&trunk, like)?;
+        let (given, tensors) = (Settings::new(&self.options)?, Tensors::open(&self.weights)?);
+        let request = Request { options: &self.options, refits: self.refit.is_some() };
+        let (reading, check, mut warnings);
+        if let Some(file) = &self.check {
+            let search = Search { request, given: &given, weights: &self.weights, check: file };
+            let Confirmed { reading: passed, check: batch, largest_error } =
+                search.run(&tensors)?;
+            (reading, check, warnings) = (passed, Some((batch, largest_error)), Vec::new());
+        } else {
+            (reading, check) = (request.usual(tensors, given).map_err(here)?, None);
+            let doubts = lookalikes::doubts(&reading.modules, &reading.tensors, &reading.settings);
+            warnings =
+                doubts.into_iter().map(Doubt::warning).collect::<Result<_>>().map_err(here)?;
         }
+        let Reading { modules, tensors, settings, departures } = reading;
+        let (batch, largest_error) = check.unzip();
+
+        let arcs = Arcs::of(self.like.or(self.refit), batch.as_ref())?;
+        warnings.extend(arcs.warning().map(String::from));
+        let like = self.like.or(self.refit).map(|data| arcs.apply(data));
+        let like = like.as_deref();
+        let encoding = encoding::features(modules.widths()[0], like, &self.options)?;
+        let assembly = Assembly::new(&modules, &settings, &encoding)?;
+        let mut classes = encoding::classes(assembly.outputs(), like, &self.options.classes)?;
+        if settings.layout.sigmoid && classes == ["0"] {
+            classes.push("1".into());
+        }
+        let features = match (&batch, like) {
+            (Some(batch), Some(like)) => {
+                batch.compare_features(&assembly.trunk()?, &encoding, like)?
+            }
+            (None, _) | (_, None) => false,
+        };
+        let graphs = like.or(batch.as_ref().map(|batch| &batch.data));
+        if let Some(data) = graphs.filter(|_| self.options.one_hot_degree.is_some()) {
+            direction::check_degrees(data, batch.as_ref().filter(|_| features))?;
+        }
+        let checked = batch.zip(largest_error).map(|(batch, largest_error)| Checked {
+            graphs: batch.graphs(),
+            largest_error,
+            features,
+        });
 
         let mut assumptions =
             if checked.is_some() { Vec::new() } else { modules.assumptions(&settings) };
-        if like.is_some() && checked.as_ref().is_none_or(|checked| !checked.features) {
-            assumptions.push(format!("the features of training were {features}"));
+        if like.is_some() && !features {
+            assumptions.push(format!("the features of training were {encoding}"));
         }
         let refit =
-            self.refit.map(|data| refit::refit(&assembly, features.clone(), data)).transpose()?;
+            self.refit.map(|data| refit::refit(&assembly, &arcs.apply(data))).transpose()?;
         if refit.is_some() && checked.is_none() {
             assumptions.push(
                 "the original head follows the pooling, with a ReLU between its Linears".into(),
@@ -176,85 +210,19 @@ impl<'d> Import<'d> {
                 if checked.is_some() { "checked" } else { "unchecked" },
                 if refit.is_some() { ", with a refitted head" } else { "" }
             ),
+            one_way_arcs: arcs.are_one_way(),
             norms: modules.matrix_norms(&tensors),
             ..Provenance::default()
         };
-        let program = assembly.program(features, classifier, classes)?;
-        let model = ModelFile::from_program(&program, Some(&provenance)).map_err(here)?;
-        let refit = refit.map(|(_, refit)| refit);
-        Ok(Imported { model, modules: modules.order(), assumptions, check: checked, refit })
+        let program = assembly.program(classifier, classes)?;
+        Ok(Imported {
+            model: ModelFile::from_program(&program, Some(&provenance)).map_err(here)?,
+            modules: modules.order(),
+            assumptions,
+            warnings,
+            findings: departures,
+            check: checked,
+            refit: refit.map(|(_, refit)| refit),
+        })
     }
-
-    /// An option that nothing reads means that the model is not what its user thinks.
-    fn refuse_idle_options(&self, modules: &Modules) -> Result<()> {
-        let Options { aggr, aggregators, scalers, norm_eps, norm_after_relu, .. } = &self.options;
-        let options = [
-            ("--aggr", aggr.is_some(), modules.has_aggregator(), "GraphConv, SAGEConv or GINConv"),
-            ("--aggregators", !aggregators.is_empty(), modules.has(Class::Pna), "PNAConv"),
-            ("--scalers", !scalers.is_empty(), modules.has(Class::Pna), "PNAConv"),
-            ("--norm-eps", norm_eps.is_some(), modules.has_norms(), "batch norm"),
-            ("--norm-after-relu", *norm_after_relu, modules.has_norms(), "batch norm"),
-        ];
-        match options.into_iter().find(|&(_, given, read, _)| given && !read) {
-            Some((flag, _, _, reader)) => {
-                Err(Error::new(format!("it holds no {reader}; leave out {flag}")))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn refuse_wrong_head(&self, modules: &Modules, assembly: &Assembly) -> Result<()> {
-        let tensors: Vec<_> =
-            modules.head.linears().iter().map(|linear| format!("{}.weight", linear.name)).collect();
-        match (assembly.is_linear(), self.refit) {
-            (true, Some(_)) => {
-                Err(Error::new("its head is linear already; use --like in place of --refit-head"))
-            }
-            (false, None) => Err(Error::new(format!(
-                "its head has {} Linears ({}), and CAM is exact only under one; --refit-head DATA \
-                 fits a linear head on the frozen embeddings, and tells how well it agrees",
-                tensors.len(),
-                tensors.join(", ")
-            ))),
-            _ => Ok(()),
-        }
-    }
-}
-
-fn compare(
-    check: &Check,
-    modules: &Modules,
-    settings: &Settings,
-    assembly: &Assembly,
-) -> Result<Checked> {
-    let found = check.compare(assembly)?;
-    if found.error <= TOLERANCE {
-        return Ok(Checked { graphs: check.graphs(), largest_error: found.error, features: false });
-    }
-    let hint = match hints::fitting(modules, settings, check).map(|fitting| fitting.flags()) {
-        Some(flags) if flags.is_empty() => {
-            format!("The check passes without {}", settings.flags().join(" "))
-        }
-        Some(flags) if settings.flags().iter().all(|given| flags.contains(given)) => {
-            format!("The check passes with {}", flags.join(" "))
-        }
-        Some(flags) => format!(
-            "The check passes with {} in place of {}",
-            flags.join(" "),
-            settings.flags().join(" ")
-        ),
-        None => format!(
-            "No other flags that were tried fit either. Were the logits saved after model.eval(), \
-             from these weights? If so, one of these assumptions is wrong:\n  - {}",
-            modules.assumptions(settings).join("\n  - ")
-        ),
-    };
-    Err(Error::difference(format!(
-        "the logits of check graph {} are {:.6?}, but PyTorch Geometric's are {:.6?}; nothing was \
-         written.\nThe modules were run as {}.\n{hint}",
-        found.graph,
-        found.ours,
-        found.theirs,
-        modules.order().join(", ")
-    )))
 }

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::doubt::FROM_TORCH;
 use crate::{Error, Result};
 
 /// Something that maps `inputs` channels to `outputs`.
@@ -27,6 +28,17 @@ pub(super) fn family(name: &str) -> Vec<u8> {
 pub(super) fn numbers(name: &str) -> Vec<u64> {
     let runs = name.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
     runs.map(|run| run.parse().unwrap_or(u64::MAX)).collect()
+}
+
+/// The modules that hold `name`, from the outermost in.
+pub(super) fn ancestors(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('.').map(|(end, _)| &name[..end])
+}
+
+/// Whether the last part of `name` that is no mere number holds `word`, in any case.
+pub(super) fn is_called(name: &str, word: &str) -> bool {
+    let own = name.rsplit('.').find(|part| part.parse::<u32>().is_err());
+    own.is_some_and(|own| own.to_lowercase().contains(word))
 }
 
 /// The indices of each family's members, in order.
@@ -87,7 +99,7 @@ pub(super) fn chain<W>(modules: Vec<Module<W>>, given: &[String]) -> Result<Vec<
             return Err(Error::new(format!(
                 "cannot place {}: in this order, one does not read what the one before it gives. \
                  If they run in another, list them with --order; branches, and skip connections \
-                 that concatenate, are not supported",
+                 that concatenate, are not supported: {FROM_TORCH}",
                 listed(&modules)
             )));
         }

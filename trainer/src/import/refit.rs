@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::assembly::Assembly;
 use crate::data::Dataset;
-use crate::program::{Activation, Features, Linear};
+use crate::program::{Activation, Linear};
 use crate::{Error, Result};
 
 /// The penalty on the squared weights of standardised channels.
@@ -39,11 +39,7 @@ pub struct Refit {
 /// What the head reads of a graph, and the original's logits.
 type Example = (Vec<f64>, DVector<f64>);
 
-pub(super) fn refit(
-    assembly: &Assembly,
-    features: Features,
-    data: &Dataset,
-) -> Result<(Linear, Refit)> {
+pub(super) fn refit(assembly: &Assembly, data: &Dataset) -> Result<(Linear, Refit)> {
     let graphs: Vec<_> = (0..data.graphs().len()).collect();
     if graphs.len() < HELD_OUT {
         let message = format!(
@@ -51,7 +47,7 @@ pub(super) fn refit(
         );
         return Err(Error::new(message).at(data.origin()));
     }
-    let trunk = assembly.trunk(features)?;
+    let trunk = assembly.trunk()?;
     let examples = trunk.map_graphs(&graphs, |runner, graph| {
         let (pooled, logits) = assembly.pooled(runner, data, graph)?;
         Ok((pooled, if logits.len() == 1 { logits.insert_row(0, 0.0) } else { logits }))

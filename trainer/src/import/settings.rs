@@ -69,6 +69,50 @@ pub(super) struct Settings {
     pub aggregator: Option<Reducer>,
     pub statistics: Vec<Statistic>,
     pub scalers: Vec<Scaler>,
+    pub layout: Layout,
+}
+
+/// What neither the tensors nor a flag can say. Only a check chooses other than the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Layout {
+    /// Where a GIN's MLP has a ReLU that it is not expected to have, or lacks one.
+    pub changed: Places,
+    /// The head's first Linear comes before the pooling, and no ReLU after it.
+    pub on_nodes: bool,
+    /// It then reads each channel's maximum over the layers, as under `jk="max"`.
+    pub maximum: bool,
+    /// The model's one output has gone through a sigmoid.
+    pub sigmoid: bool,
+}
+
+/// Places in an MLP: its end, and those before its first few Linears and norms.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Places(u8);
+
+impl Places {
+    pub const NONE: Self = Self(0);
+    pub const END: Self = Self(1);
+
+    pub fn before(member: usize) -> Self {
+        Self(2_u8.unbounded_shl(member as u32))
+    }
+
+    pub fn holds(self, place: Self) -> bool {
+        self.0 & place.0 != 0
+    }
+
+    /// The smallest first.
+    pub fn subsets(self) -> Vec<Self> {
+        let mut all: Vec<_> = (0..=self.0).filter(|bits| bits & !self.0 == 0).map(Self).collect();
+        all.sort_by_key(|places| places.0.count_ones());
+        all
+    }
+}
+
+impl FromIterator<Self> for Places {
+    fn from_iter<I: IntoIterator<Item = Self>>(places: I) -> Self {
+        Self(places.into_iter().fold(0, |all, place| all | place.0))
+    }
 }
 
 const NORM_EPSILON: f64 = 1e-5;
@@ -111,6 +155,7 @@ impl Settings {
             aggregator: parse("--aggr", &options.aggr, &AGGREGATORS)?.pop(),
             statistics: parse("--aggregators", &options.aggregators, &STATISTICS)?,
             scalers: if scalers.is_empty() { SCALERS.to_vec() } else { scalers },
+            layout: Layout::default(),
         })
     }
 

@@ -103,6 +103,15 @@ impl Tensors {
         owners.map(String::from).collect()
     }
 
+    /// The shape of `module.weight`, if that is a matrix.
+    pub fn matrix(&self, module: &str) -> Option<[usize; 2]> {
+        self.get(&format!("{module}.weight"))?.shape[..].try_into().ok()
+    }
+
+    pub fn put(&mut self, name: String, tensor: Tensor) {
+        self.0.insert(name, tensor);
+    }
+
     pub fn take(&mut self, name: &str) -> Option<Tensor> {
         self.0.remove(name)
     }

@@ -36,17 +36,39 @@ impl Reader<'_> {
 
     /// For formats that list an undirected edge in both directions, and have no parallel ones.
     pub(super) fn graph_of_arcs(&mut self, nodes: usize, arcs: &[[u32; 2]]) -> Result<Graph> {
+        self.graph_of_listed_arcs(nodes, arcs, false)
+    }
+
+    /// For TU data, whose one-way arcs PyG keeps.
+    pub(super) fn graph_of_tu_arcs(&mut self, nodes: usize, arcs: &[[u32; 2]]) -> Result<Graph> {
+        let keeps_one_way = self.options.one_way_arcs && self.options.directed.is_none();
+        self.graph_of_listed_arcs(nodes, arcs, keeps_one_way)
+    }
+
+    fn graph_of_listed_arcs(
+        &mut self,
+        nodes: usize,
+        arcs: &[[u32; 2]],
+        keeps_one_way: bool,
+    ) -> Result<Graph> {
         let graph = build(nodes, arcs, true)?;
         let loops = loops(&graph);
         self.notes.loops_kept += loops;
         let repeated_arcs = arcs.len() - graph.arcs();
-        if self.options.directed == Some(true) {
+        let is_symmetric = is_symmetric(&graph);
+        let stays_one_way = keeps_one_way && !is_symmetric;
+        if stays_one_way {
+            self.notes.say(
+                "kept edges one-way, as PyG does in TU data; --undirected adds their reverses",
+            );
+        }
+        if stays_one_way || self.options.directed == Some(true) {
             self.notes.repeats += repeated_arcs;
             return Ok(graph);
         }
         let listed_loops = arcs.iter().filter(|[from, to]| from == to).count();
         self.notes.repeats += (repeated_arcs + listed_loops - loops).div_ceil(2);
-        if is_symmetric(&graph) {
+        if is_symmetric {
             return Ok(Graph { directed: false, ..graph });
         }
         let both_ways = build(nodes, arcs, false)?;

@@ -3,6 +3,7 @@
 use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::Result;
 use crate::import::dense::take_linear;
+use crate::import::doubt::Doubt;
 use crate::import::settings::Settings;
 use crate::import::tensors::Tensors;
 use crate::program::{Builder, Linear, Normalisation, Value};
@@ -36,6 +37,14 @@ impl ConvolutionKind for Gcn {
 
     fn assumption(&self, _: &Settings) -> String {
         "GCNConv adds self-loops and normalises, with improved=False and no edge weights".into()
+    }
+
+    fn doubt(&self, has: &dyn Fn(&str) -> bool, _: &Settings, _: bool) -> Option<Doubt> {
+        let others = match has("bias") {
+            true => "HypergraphConv has",
+            false => "SGConv, SSGConv, HypergraphConv and a Linear named lin, without bias, have",
+        };
+        Some(Doubt::Open(format!("read as GCNConv, but {others} the same tensors")))
     }
 
     fn class(&self) -> Class {

@@ -1,17 +1,16 @@
 //! `GINConv`: `eps`, and any chain of Linears and batch norms in `nn`.
 
 use super::kind::{Class, Convolution, ConvolutionKind, convolution};
-use crate::import::dense::{Mlp, Parts};
-use crate::import::order::names;
-use crate::import::settings::{Settings, spelt};
+use crate::import::dense::Parts;
+use crate::import::doubt::Doubt;
+use crate::import::mlp::Mlp;
+use crate::import::settings::{Places, Settings, spelt};
 use crate::import::tensors::{Tensors, inside};
 use crate::program::{Builder, Linear, Reducer, Value};
 use crate::{Error, Result};
 
 struct Gin {
     epsilon: f32,
-    /// The name of `mlp`.
-    nn: String,
     mlp: Mlp,
 }
 
@@ -26,8 +25,8 @@ pub(super) fn take_all(tensors: &mut Tensors, order: &[String]) -> Result<Vec<Co
         if parts.linears.is_empty() {
             return Err(Error::new(format!("{nn} holds no Linear, which a GINConv needs here")));
         }
-        let mlp = Mlp::new(parts, order)?;
-        Ok(convolution(name.clone(), mlp.widths(), Gin { epsilon, nn, mlp }))
+        let mlp = Mlp::new(parts, order, Some(nn))?;
+        Ok(convolution(name.clone(), mlp.widths(), Gin { epsilon, mlp }))
     };
     owners.iter().map(take).collect()
 }
@@ -51,7 +50,7 @@ impl ConvolutionKind for Gin {
         settings: &Settings,
     ) -> Result<(Value, Vec<Linear>)> {
         let aggregator = settings.aggregator.unwrap_or(Reducer::Sum);
-        let update = self.mlp.steps(settings, Some(&self.nn));
+        let update = self.mlp.steps(settings, settings.layout.changed);
         Ok((program.gin(aggregator, self.epsilon, h), update))
     }
 
@@ -63,15 +62,32 @@ impl ConvolutionKind for Gin {
         )
     }
 
+    fn doubt(
+        &self,
+        _: &dyn Fn(&str) -> bool,
+        settings: &Settings,
+        relu_follows: bool,
+    ) -> Option<Doubt> {
+        let mut others = self.mlp.alternatives(settings);
+        if !relu_follows && self.mlp.open_places(settings).holds(Places::END) {
+            others.push("a ReLU at its end".into());
+        }
+        if relu_follows && self.mlp.norms.last().is_some_and(Option::is_some) {
+            others.push("no ReLU after its last BatchNorm (--no-relu)".into());
+        }
+        others.push("GINEConv".into());
+        Some(Doubt::Open(format!(
+            "read as GINConv of {}, but the same tensors fit {}",
+            self.mlp.spelt(settings, Places::NONE),
+            others.join(", or ")
+        )))
+    }
+
     fn class(&self) -> Class {
         Class::Gin
     }
 
-    fn inner_names(&self) -> Vec<&str> {
-        [names(&self.mlp.linears), names(self.mlp.norms.iter().flatten())].concat()
-    }
-
-    fn has_norms(&self) -> bool {
-        self.mlp.norms.iter().any(Option::is_some)
+    fn mlp(&self) -> Option<&Mlp> {
+        Some(&self.mlp)
     }
 }

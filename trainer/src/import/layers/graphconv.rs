@@ -3,6 +3,7 @@
 use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::Result;
 use crate::import::dense::{expect_shape, take_linear};
+use crate::import::doubt::Doubt;
 use crate::import::settings::{Settings, spelt};
 use crate::import::tensors::Tensors;
 use crate::program::{Builder, Linear, Reducer, Value};
@@ -43,6 +44,18 @@ impl ConvolutionKind for GraphConv {
     fn assumption(&self, settings: &Settings) -> String {
         let aggregator = spelt(&[aggregator(settings)]);
         format!("GraphConv takes the {aggregator} of its neighbours (--aggr), without edge weights")
+    }
+
+    fn doubt(&self, has: &dyn Fn(&str) -> bool, settings: &Settings, _: bool) -> Option<Doubt> {
+        match (settings.aggregator, has("lin_rel.bias"), has("lin_root.bias")) {
+    (Some(_), _, _) | (None, true, false) => None,
+    (None, _, true) => Some(Doubt::Against(
+        "lin_root has a bias, as in DenseSAGEConv (--aggr mean) and never in GraphConv".into(),
+    )),
+    (None, false, false) => Some(Doubt::Open(
+        "read as GraphConv, but DenseSAGEConv without bias has the same tensors (--aggr mean)".into(),
+    )),
+}
     }
 
     fn class(&self) -> Class {

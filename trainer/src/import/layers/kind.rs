@@ -1,6 +1,8 @@
 //! What the importer asks of each convolution.
 
 use crate::Result;
+use crate::import::doubt::Doubt;
+use crate::import::mlp::Mlp;
 use crate::import::order::Module;
 use crate::import::settings::Settings;
 use crate::program::{Builder, Linear, Value};
@@ -19,16 +21,21 @@ pub(in crate::import) trait ConvolutionKind: Sync {
     /// What its tensors do not show.
     fn assumption(&self, settings: &Settings) -> String;
 
+    /// What else has its tensors. `has` tells which it holds, and `relu_follows` whether a ReLU
+    /// comes right after it.
+    fn doubt(
+        &self,
+        has: &dyn Fn(&str) -> bool,
+        settings: &Settings,
+        relu_follows: bool,
+    ) -> Option<Doubt>;
+
     /// Its class in PyTorch Geometric.
     fn class(&self) -> Class;
 
-    /// The names of the modules inside it that `--order` may list.
-    fn inner_names(&self) -> Vec<&str> {
-        Vec::new()
-    }
-
-    fn has_norms(&self) -> bool {
-        false
+    /// The modules inside it that are the user's own.
+    fn mlp(&self) -> Option<&Mlp> {
+        None
     }
 }
 

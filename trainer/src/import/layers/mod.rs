@@ -9,6 +9,7 @@ mod sage;
 
 pub(super) use kind::{Class, Convolution};
 
+use super::order::family;
 use super::tensors::Tensors;
 use crate::Result;
 
@@ -20,4 +21,13 @@ pub(super) fn take_all(tensors: &mut Tensors, order: &[String]) -> Result<Vec<Co
         all.extend(take_all(tensors)?);
     }
     Ok(all)
+}
+
+/// The GCNConvs that may be a head which holds a Linear `lin`: those that no other is named like.
+pub(super) fn possible_linears(all: &[Convolution]) -> Vec<&Convolution> {
+    let is_alone = |module: &Convolution| {
+        all.iter().filter(|other| family(&other.name) == family(&module.name)).count() == 1
+    };
+    let is_gcn = |module: &Convolution| module.weights.class() == Class::Gcn;
+    all.iter().filter(|module| all.len() > 1 && is_gcn(module) && is_alone(module)).collect()
 }

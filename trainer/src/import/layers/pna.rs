@@ -2,6 +2,7 @@
 
 use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::import::dense::{expect_shape, take_linear};
+use crate::import::doubt::Doubt;
 use crate::import::settings::{Settings, spelt};
 use crate::import::tensors::Tensors;
 use crate::program::{self, Builder, Linear, Value};
@@ -109,6 +110,10 @@ impl ConvolutionKind for Pna {
             spelt(&settings.statistics),
             spelt(&settings.scalers)
         )
+    }
+
+    fn doubt(&self, _: &dyn Fn(&str) -> bool, _: &Settings, _: bool) -> Option<Doubt> {
+        None
     }
 
     fn class(&self) -> Class {

@@ -4,6 +4,7 @@
 use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::Result;
 use crate::import::dense::{expect_shape, take_linear};
+use crate::import::doubt::Doubt;
 use crate::import::settings::{Settings, spelt};
 use crate::import::tensors::Tensors;
 use crate::program::{Builder, Linear, Reducer, Value};
@@ -64,6 +65,22 @@ impl ConvolutionKind for Sage {
     fn assumption(&self, settings: &Settings) -> String {
         let aggregator = spelt(&[aggregator(settings)]);
         format!("SAGEConv takes the {aggregator} of its neighbours (--aggr), with normalize=False")
+    }
+
+    fn doubt(&self, has: &dyn Fn(&str) -> bool, settings: &Settings, _: bool) -> Option<Doubt> {
+        let unstated = settings.aggregator.is_none();
+        if unstated && has("lin_r.bias") {
+            return Some(Doubt::Against(
+        "lin_r has a bias, which it never has in SAGEConv; if the layer is like one, name its --aggr".into(),
+    ));
+        }
+        (unstated && has("lin_r.weight") && !has("lin.weight")).then(|| {
+            Doubt::Open(
+                "read as SAGEConv with the mean, but other aggregations, and the GraphConv of \
+                 PyTorch Geometric 1, have the same tensors (--aggr)"
+                    .into(),
+            )
+        })
     }
 
     fn class(&self) -> Class {

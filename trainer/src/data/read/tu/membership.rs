@@ -11,7 +11,7 @@ use crate::wording::quoted;
 /// Which graph each node is in.
 pub(super) struct Membership {
     /// The indicator's number for each graph, ascending.
-    numbers: Vec<i64>,
+    pub numbers: Vec<i64>,
     /// The nodes of each graph.
     pub members: Vec<Vec<u32>>,
     /// Each node's graph, and its place there.
@@ -33,6 +33,17 @@ impl Membership {
         });
         let places = places.collect();
         Ok(Self { numbers, members, places })
+    }
+
+    /// Makes a graph of each number from 1 to `graphs`, among which the indicator's all lie.
+    pub fn spread(&mut self, graphs: usize) {
+        let place = |graph: usize| self.numbers[graph] as usize - 1;
+        let mut members = vec![Vec::new(); graphs];
+        for (graph, nodes) in self.members.drain(..).enumerate() {
+            members[place(graph)] = nodes;
+        }
+        self.places.iter_mut().for_each(|[graph, _]| *graph = place(*graph as usize) as u32);
+        (self.members, self.numbers) = (members, (1..=graphs as i64).collect());
     }
 
     /// The arcs of the file, between nodes counted from 0 across all graphs.

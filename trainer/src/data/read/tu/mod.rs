@@ -2,6 +2,7 @@
 //! and each other file has a line for each node, arc or graph.
 
 mod edges;
+mod empty;
 mod membership;
 mod parts;
 mod set;

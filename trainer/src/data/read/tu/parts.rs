@@ -57,6 +57,17 @@ impl<'a, 'o> SetFiles<'a, 'o> {
         self.folder.read(self.reader, file)
     }
 
+    /// A file with a line for each graph, if there is any: that of the classes before others.
+    pub fn of_graphs(&mut self) -> Result<Option<Text>> {
+        let classes = self.reader.options.class_key("labels");
+        let classes = classes.and_then(|key| find(&self.files, &format!("graph_{key}")));
+        let of_graphs = |(part, _): &(&String, &String)| {
+            part.to_lowercase().strip_prefix("graph_").is_some_and(|key| key != "indicator")
+        };
+        let file = classes.or_else(|| self.files.iter().find(of_graphs));
+        file.map(|(_, file)| self.folder.read(self.reader, file)).transpose()
+    }
+
     /// The part that holds `key`, such as `node_labels`, as the folder spells it.
     pub fn find(&self, owner: Owner, key: &str) -> Option<&str> {
         find(&self.files, &format!("{}_{key}", owner.noun())).map(|(part, _)| part.as_str())

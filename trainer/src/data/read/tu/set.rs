@@ -8,7 +8,7 @@ use super::super::reader::Reader;
 use super::super::text::Text;
 use super::membership::Membership;
 use super::parts::{SetFiles, attributes, one_category};
-use super::{edges, targets};
+use super::{edges, empty, targets};
 use crate::Result;
 use crate::data::graph::NodeIds;
 use crate::data::{Annotated, NodeId};
@@ -21,8 +21,9 @@ pub(in super::super) fn read(
     let options = reader.options;
     reader.name = file_name(prefix).into();
     let mut parts = SetFiles::new(reader, folder, prefix);
-    let membership = Membership::read(&parts.required("graph_indicator")?)?;
+    let mut membership = Membership::read(&parts.required("graph_indicator")?)?;
     let arcs = membership.arcs(&parts.required("A")?)?;
+    empty::add(&mut parts, &mut membership)?;
     let (nodes, graphs) = (membership.places.len(), membership.members.len());
 
     let classes = options.class_key("labels").map(|key| parts.optional(Owner::Graph, key, graphs));
@@ -62,7 +63,7 @@ pub(in super::super) fn read(
     reader.notes.loops_dropped += loops.len();
     for (members, arcs) in membership.members.iter().zip(arcs_of) {
         let mut graph =
-            reader.graph_of_arcs(members.len(), &arcs).map_err(|error| folder.error(error))?;
+            reader.graph_of_tu_arcs(members.len(), &arcs).map_err(|error| folder.error(error))?;
         graph.ids = ids(members);
         let members = || members.iter().map(|&node| node as usize);
         let rows = members().flat_map(|node| {

@@ -1,14 +1,23 @@
-//! After a failed check: the flags under which it would pass.
+//! The settings that are tried when those given fail a check.
 
-use rayon::prelude::*;
-
-use super::assembly::Assembly;
-use super::check::{Check, TOLERANCE};
 use super::modules::Modules;
-use super::settings::{AGGREGATORS, POOLINGS, Relus, SCALERS, STATISTICS, Settings};
+use super::settings::{AGGREGATORS, Layout, POOLINGS, Relus, SCALERS, STATISTICS, Settings};
 
-/// Of the settings that pass `check`, the closest; of equals, those with the fewest flags.
-pub(super) fn fitting(modules: &Modules, given: &Settings, check: &Check) -> Option<Settings> {
+/// Each of `all` under the flags that are most often wrong.
+pub(super) fn common_flags(modules: &Modules, mut all: Vec<Settings>) -> Vec<Settings> {
+    all = vary(all, &POOLINGS, |settings, pooling| settings.pooling = pooling);
+    all = vary(all, &[Relus::All, Relus::NotLast, Relus::None], |settings, relus| {
+        settings.relus = relus
+    });
+    if modules.has_norms() {
+        all = vary(all, &[false, true], |settings, after| settings.norm_after_relu = after);
+    }
+    all.sort_by_cached_key(|settings| settings.flags().len());
+    all
+}
+
+/// `given` under all other flags, the fewest first.
+pub(super) fn flags(modules: &Modules, given: &Settings) -> Vec<Settings> {
     // PNA's two lists vary one at a time: together they have thousands of orders.
     let mut all = vary(
         vec![given.clone()],
@@ -21,12 +30,7 @@ pub(super) fn fitting(modules: &Modules, given: &Settings, check: &Check) -> Opt
         let lists = arrangements(&SCALERS, given.scalers.len());
         all.extend(vary(vec![given.clone()], &lists, |settings, list| settings.scalers = list));
     }
-    all = vary(all, &POOLINGS, |settings, pooling| settings.pooling = pooling);
-    all = vary(all, &[Relus::All, Relus::NotLast, Relus::None], |settings, relus| {
-        settings.relus = relus
-    });
     if modules.has_norms() {
-        all = vary(all, &[false, true], |settings, after| settings.norm_after_relu = after);
         all = vary(all, &[given.norm_epsilon, 1e-5, 1e-3], |settings, epsilon| {
             settings.norm_epsilon = epsilon
         });
@@ -36,13 +40,24 @@ pub(super) fn fitting(modules: &Modules, given: &Settings, check: &Check) -> Opt
         all = vary(all, &aggregators, |settings, aggregator| settings.aggregator = aggregator);
     }
     all.dedup();
-    all.sort_by_cached_key(|settings| settings.flags().len());
-    let passing = all.into_par_iter().filter_map(|settings| {
-        let error = check.compare(&Assembly::new(modules, &settings).ok()?).ok()?.error;
-        (error <= TOLERANCE).then_some((error, settings))
-    });
-    let passing: Vec<_> = passing.collect();
-    passing.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, settings)| settings)
+    common_flags(modules, all)
+}
+
+/// `given` in each [`Layout`] that the tensors allow, the usual one first. A `sigmoid` is tried
+/// only where the check's values allow one.
+pub(super) fn layouts(modules: &Modules, given: &Settings, sigmoid: bool) -> Vec<Settings> {
+    let on_nodes = Layout { on_nodes: true, ..Layout::default() };
+    let mut all = vec![given.clone(), Settings { layout: on_nodes, ..given.clone() }];
+    if modules.may_jump() && !given.concat {
+        all.push(Settings { layout: on_nodes, concat: true, ..given.clone() });
+        all.push(Settings { layout: Layout { maximum: true, ..on_nodes }, ..given.clone() });
+    }
+    let open = modules.open_places(given);
+    all = vary(all, &open.subsets(), |settings, places| settings.layout.changed = places);
+    if sigmoid {
+        all = vary(all, &[false, true], |settings, sigmoid| settings.layout.sigmoid = sigmoid);
+    }
+    all
 }
 
 /// Each of `all` with each of `choices`.

@@ -2,19 +2,35 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::RwLock;
 
 use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
 
+/// Held for reading while a draft exists.
+static DRAFTS: RwLock<()> = RwLock::new(());
+
+/// Waits until no draft exists, and lets none be made until the result is dropped.
+pub(crate) fn pause_writing() -> impl Sized {
+    DRAFTS.write()
+}
+
 /// Replaces the file at `path` in one step, or not at all.
 pub(crate) fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let write = || match destination(path)? {
-        Destination::Stream => std::fs::write(path, contents),
-        Destination::File(target, mut draft) => {
-            draft.write_all(contents.as_ref())?;
-            draft.as_file().sync_all()?;
-            draft.persist(target).map(drop).map_err(|failure| failure.error)
+    let write = || {
+        let drafting = DRAFTS.read();
+        match destination(path)? {
+            Destination::Stream => {
+                // A pipe may block for ever.
+                drop(drafting);
+                std::fs::write(path, contents)
+            }
+            Destination::File(target, mut draft) => {
+                draft.write_all(contents.as_ref())?;
+                draft.as_file().sync_all()?;
+                draft.persist(target).map(drop).map_err(|failure| failure.error)
+            }
         }
     };
     write().map_err(|error| Error::io(path, "write", &error))

@@ -1,4 +1,16 @@
-//! `eval`, `bench`, and what all commands share.
+//! `eval`, `bench`, and what several commands share.
 
+#[cfg(unix)]
+mod baselines;
 mod conventions;
 mod eval;
+#[cfg(unix)]
+mod files;
+#[cfg(unix)]
+mod long_runs;
+#[cfg(target_os = "linux")]
+mod memory;
+#[cfg(unix)]
+mod precision;
+#[cfg(unix)]
+mod splits;

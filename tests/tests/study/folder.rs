@@ -160,6 +160,9 @@ fn folders_of_version_1_still_report_and_resume() {
         }
         let resumed = graphcam!("study", old.with_extension("toml"), "--out", out).ok();
         assert!(resumed.stderr.contains("0 fits to run"), "{resumed:?}");
+        // With the data at hand, the old fits get their baseline.
+        let first = &rows(out.join("summary.csv"))[0];
+        assert_eq!(first["beats_baseline"], (protocol == "patterns").to_string());
     }
 }
 

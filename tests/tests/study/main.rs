@@ -4,6 +4,7 @@ mod file;
 #[cfg(feature = "torch")]
 mod findings;
 mod folder;
+mod sharing;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

@@ -85,6 +85,20 @@ pub struct Evaluation {
     /// For each class, label or target.
     #[serde(default)]
     pub by_class: Vec<ClassFigures>,
+    /// The mean recall of the classes that occur; of labels, that of their 0s and 1s. `None` unless
+    /// at least two occur.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub balanced_accuracy: Option<f64>,
+    /// The accuracy of always answering these examples' commonest class, or each label's commonest
+    /// value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub majority_baseline: Option<f64>,
+    /// The RMSE of always predicting these examples' mean.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mean_baseline: Option<f64>,
+    /// Whether the accuracy is above its baseline, or the RMSE below.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beats_baseline: Option<bool>,
 }
 
 fn undefined() -> f64 {
@@ -98,7 +112,9 @@ fn is_undefined(figure: &f64) -> bool {
 impl Evaluation {
     /// Without any figure of an explanation.
     fn of(model: &ModelFile, metrics: Metrics) -> Result<Self> {
-        let Metrics { graphs, accuracy, auroc, rmse, by_class, unconverged, saturated } = metrics;
+        let beats_baseline = metrics.beats_baseline();
+        let Metrics { graphs, accuracy, auroc, rmse, by_class, unconverged, saturated, .. } =
+            metrics;
         let (class, plausibility, plausibility_all, pattern, fidelity, nodes) = Default::default();
         Ok(Self {
             graphs,
@@ -116,15 +132,27 @@ impl Evaluation {
             auroc,
             rmse,
             by_class,
+            balanced_accuracy: metrics.balanced_accuracy,
+            majority_baseline: metrics.majority_baseline,
+            mean_baseline: metrics.mean_baseline,
+            beats_baseline,
         })
     }
 
-    /// See [`Metrics::named`].
-    pub(crate) fn named(&self) -> impl Iterator<Item = (&'static str, f64)> + use<> {
+    /// Its figures of all classes together.
+    pub(crate) fn metrics(&self) -> Metrics {
+        let Self { balanced_accuracy, majority_baseline, auroc, rmse, mean_baseline, .. } = *self;
         let accuracy = Some(self.accuracy).filter(|accuracy| !accuracy.is_nan());
-        let metrics =
-            Metrics { accuracy, auroc: self.auroc, rmse: self.rmse, ..Metrics::default() };
-        metrics.named(self.task).into_iter().filter_map(|(name, figure)| Some((name, figure?)))
+        let rest = Metrics::default();
+        Metrics {
+            accuracy,
+            balanced_accuracy,
+            majority_baseline,
+            auroc,
+            rmse,
+            mean_baseline,
+            ..rest
+        }
     }
 }
 
@@ -198,7 +226,7 @@ pub fn evaluate(
     let outcomes = model.map_graphs(&Vec::from_iter(0..groups.len()), |runner, group| {
         let index = groups[group].graph;
         let (result, graph) = (runner.explain(data, index)?, &data.graphs()[index]);
-        let answer = Answer::of(&result, &groups[group], names.len());
+        let answer = Answer::of(&result, &groups[group], &truth, names.len());
         let own = match &truth {
             Truth::Classes(classes) => classes[index],
             Truth::Marks(_) => (truth.value(index, chosen, names.len()) == 1.0).then_some(chosen),

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::decisions::{Decisions, highest};
 use super::selection::truth_for;
-use super::statistics::mean;
+use super::statistics::{mean, standard_deviation};
 use crate::data::Dataset;
 use crate::data::examples::Group;
 use crate::data::targets::Truth;
@@ -33,8 +34,11 @@ pub struct ClassFigures {
 pub(crate) struct Metrics {
     pub graphs: usize,
     pub accuracy: Option<f64>,
+    pub balanced_accuracy: Option<f64>,
+    pub majority_baseline: Option<f64>,
     pub auroc: Option<f64>,
     pub rmse: Option<f64>,
+    pub mean_baseline: Option<f64>,
     pub by_class: Vec<ClassFigures>,
     pub unconverged: usize,
     pub saturated: usize,
@@ -42,16 +46,30 @@ pub(crate) struct Metrics {
 
 /// What the runtime gave for some examples of one graph.
 pub(super) struct Answer {
-    pub logits: Vec<f32>,
+    /// For each example, the class with the highest logit.
+    chosen: Vec<usize>,
+    /// Example after example. Those of more than two classes are not needed, and may be thousands.
+    logits: Vec<f32>,
     pub converged: bool,
     pub saturated: bool,
 }
 
 impl Answer {
-    pub fn of(result: &graphcam_runtime::Prediction<'_>, group: &Group, width: usize) -> Self {
-        let rows = group.places.iter().flat_map(|place| &result.logits()[place * width..][..width]);
+    pub fn of(
+        result: &graphcam_runtime::Prediction<'_>,
+        group: &Group,
+        truth: &Truth,
+        width: usize,
+    ) -> Self {
+        let rows = group.places.iter().map(|place| &result.logits()[place * width..][..width]);
         Self {
-            logits: rows.copied().collect(),
+            chosen: rows.clone().map(highest).collect(),
+            logits: match truth {
+                Truth::Classes(_) if width > 2 => Vec::new(),
+                Truth::Classes(_) | Truth::Marks(_) | Truth::Numbers(_) => {
+                    rows.flatten().copied().collect()
+                }
+            },
             converged: result.converged(),
             saturated: result.saturated(),
         }
@@ -64,7 +82,7 @@ pub(crate) fn measure(model: &ModelFile, data: &Dataset, examples: &[usize]) -> 
     let groups = groups_with_truth(data, &truth, names.len(), examples)?;
     let answers = model.map_graphs(&Vec::from_iter(0..groups.len()), |runner, group| {
         let group = &groups[group];
-        Ok(Answer::of(&*runner.explain(data, group.graph)?, group, names.len()))
+        Ok(Answer::of(&*runner.explain(data, group.graph)?, group, &truth, names.len()))
     })?;
     Ok(Metrics::of(&names, &truth, &groups, &Vec::from_iter(&answers)))
 }
@@ -110,6 +128,50 @@ impl Metrics {
         all
     }
 
+    /// What stands beside the figure that [`named`](Self::named) calls `name`, if anything does.
+    pub fn context(&self, name: &str) -> String {
+        let balanced = self.balanced_accuracy.map_or("undefined".into(), |all| format!("{all:.3}"));
+        match (name, self.majority_baseline, self.mean_baseline) {
+            ("accuracy", Some(majority), _) => {
+                format!(" (majority baseline {majority:.3}, balanced accuracy {balanced})")
+            }
+            ("RMSE", _, Some(mean)) => format!(" (baseline of the mean {mean:.3})"),
+            _ => String::new(),
+        }
+    }
+
+    /// Whether the model does better than the best answer that ignores the graph.
+    pub fn beats_baseline(&self) -> Option<bool> {
+        let right = self.accuracy.zip(self.majority_baseline).map(|(own, base)| own > base);
+        right.or(self.rmse.zip(self.mean_baseline).map(|(own, base)| own < base))
+    }
+
+    /// The warning for a model that does not beat its baseline on `examples`, such as `40 test
+    /// graphs`.
+    pub fn shortfall(&self, task: graphcam_runtime::Task, examples: &str) -> Option<String> {
+        self.beats_baseline().filter(|&beats| !beats)?;
+        let Some((accuracy, majority)) = self.accuracy.zip(self.majority_baseline) else {
+            let (rmse, mean) = self.rmse.zip(self.mean_baseline)?;
+            return Some(format!(
+                "on {examples} the model does no better than always predicting their mean: RMSE \
+                 {rmse:.3} against a baseline of {mean:.3}"
+            ));
+        };
+        let is_of_labels = task == graphcam_runtime::Task::MultiLabel;
+        let answer = if is_of_labels { "each label's majority" } else { "the majority class" };
+        let advice = match self.balanced_accuracy {
+            Some(balanced) => format!(
+                "judge it by its balanced accuracy, {balanced:.3}, and for rare classes train with \
+                 --class-weights balanced"
+            ),
+            None => "their targets are all alike, so score it on others too".into(),
+        };
+        Some(format!(
+            "on {examples} the model does no better than always answering {answer}: accuracy \
+             {accuracy:.3} against a baseline of {majority:.3}; {advice}"
+        ))
+    }
+
     pub(super) fn of(
         names: &[String],
         truth: &Truth,
@@ -126,33 +188,33 @@ impl Metrics {
                 .map(move |&(example, logits)| (logits, truth.value(example, output, width)));
             all.filter(|(_, value)| !value.is_nan())
         };
-        let (mut by_class, mut correct, mut decisions) = (Vec::new(), 0, 0);
+        let (mut by_class, mut decisions, mut deviations) =
+            (Vec::new(), Decisions::default(), Vec::new());
+        if let Truth::Classes(classes) = truth {
+            let chosen = answers.iter().flat_map(|answer| &answer.chosen);
+            for (example, &chosen) in groups.iter().flat_map(Group::examples).zip(chosen) {
+                classes[example].inspect(|&class| decisions.add_class(class, chosen));
+            }
+        }
         for (k, name) in names.iter().enumerate() {
             let (class, examples) = (name.clone(), known(k).count());
             let mut figures =
                 ClassFigures { class, examples, recall: None, auroc: None, rmse: None };
             match truth {
                 Truth::Classes(_) => {
-                    let own = || known(k).filter(|(_, value)| *value == 1.0);
-                    // Of equal logits the first wins, as in the runtime.
-                    let wins = |z: &[f32]| {
-                        z[..k].iter().all(|x| *x < z[k]) && z[k..].iter().all(|x| *x <= z[k])
-                    };
-                    let (examples, found) = (own().count(), own().filter(|(z, _)| wins(z)).count());
-                    (figures.examples, figures.recall) =
-                        (examples, (examples > 0).then(|| found as f64 / examples as f64));
-                    (correct, decisions) = (correct + found, decisions + examples);
+                    let count = decisions.of_class(k);
+                    (figures.examples, figures.recall) = (count.all, count.recall());
                 }
                 Truth::Marks(_) => {
                     figures.auroc = auroc(known(k).map(|(z, value)| (z[k], value)));
-                    correct +=
-                        known(k).filter(|(z, value)| (z[k] > 0.0) == (*value == 1.0)).count();
-                    decisions += examples;
+                    known(k).for_each(|(z, value)| decisions.add_label(k, value, z[k]));
                 }
                 Truth::Numbers(_) => {
                     let squares =
                         known(k).map(|(z, value)| (f64::from(z[k]) - f64::from(value)).powi(2));
                     figures.rmse = mean(&Vec::from_iter(squares)).map(f64::sqrt);
+                    let values = Vec::from_iter(known(k).map(|(_, value)| f64::from(value)));
+                    deviations.extend(standard_deviation(&values));
                 }
             }
             by_class.push(figures);
@@ -162,7 +224,9 @@ impl Metrics {
         };
         Self {
             graphs: groups.len(),
-            accuracy: (decisions > 0).then(|| correct as f64 / decisions as f64),
+            accuracy: decisions.accuracy(),
+            balanced_accuracy: decisions.balanced_accuracy(),
+            majority_baseline: decisions.majority_baseline(),
             auroc: match truth {
                 Truth::Classes(_) if width == 2 => {
                     auroc(known(1).map(|(z, value)| (z[1] - z[0], value)))
@@ -172,6 +236,7 @@ impl Metrics {
                 }
             },
             rmse: mean_of(|figures| figures.rmse),
+            mean_baseline: mean(&deviations),
             by_class,
             unconverged: answers.iter().filter(|answer| !answer.converged).count(),
             saturated: answers.iter().filter(|answer| answer.saturated).count(),

@@ -1,15 +1,18 @@
 //! Measuring a model and a data set.
 
+mod decisions;
 mod evaluation;
 mod fidelity;
 mod metrics;
 mod norms;
 mod plausibility;
+mod repeats;
 mod selection;
 mod speed;
 mod statistics;
 pub mod wl;
 
+pub(crate) use decisions::{Decisions, highest};
 pub use evaluation::{EvalOptions, Evaluation, evaluate, evaluate_nodes};
 pub use fidelity::Fidelity;
 pub use metrics::ClassFigures;
@@ -17,6 +20,7 @@ pub(crate) use metrics::{Metrics, measure};
 pub use norms::{LayerNorms, MatrixNorms, Norms, WeightNorms};
 pub use plausibility::Plausibility;
 pub(crate) use plausibility::{DEGREE, mask};
+pub(crate) use repeats::{Overlap, Repeats};
 pub(crate) use selection::labelled;
 pub use selection::{test_examples, test_graphs};
 pub(crate) use speed::measure_speed;

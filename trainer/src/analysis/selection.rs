@@ -1,5 +1,7 @@
 //! Which examples are scored, and what the model should say of each.
 
+use std::collections::HashMap;
+
 use crate::data::targets::{Targets, Truth};
 use crate::data::{Dataset, Level};
 use crate::program::Task;
@@ -98,8 +100,9 @@ pub(super) fn truth_for(model: &ModelFile, data: &Dataset) -> Result<(Vec<String
 /// under other names, they are matched in sorted order, as PyTorch Geometric numbers them.
 fn outputs_named(model: &ModelFile, data: &Dataset, classes: &[String]) -> Result<Vec<usize>> {
     let names: Vec<_> = model.runtime().class_names().collect();
-    let find =
-        |class: &String| names.iter().position(|name| name == class).ok_or_else(|| class.clone());
+    let places: HashMap<_, _> =
+        names.iter().enumerate().rev().map(|(at, &name)| (name, at)).collect();
+    let find = |class: &String| places.get(class.as_str()).copied().ok_or_else(|| class.clone());
     let unknown = match classes.iter().map(find).collect() {
         Ok(classes) => return Ok(classes),
         Err(unknown) => unknown,
@@ -108,7 +111,7 @@ fn outputs_named(model: &ModelFile, data: &Dataset, classes: &[String]) -> Resul
     if unnamed && names.len() == classes.len() && model.provenance()?.split.is_none() {
         return Ok((0..names.len()).collect());
     }
-    let known = names.join(", ");
+    let known = listed(&names);
     let message =
         format!("the model has no class {unknown:?} (it has {known}); use data with its classes");
     Err(Error::new(message).at(data.origin()))

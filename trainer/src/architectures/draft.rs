@@ -102,7 +102,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Uniform within `±1/√inputs`.
-    fn drawn(&mut self, shape: [usize; 2], inputs: usize) -> TensorId {
+    pub(super) fn drawn(&mut self, shape: [usize; 2], inputs: usize) -> TensorId {
         self.learned(shape, |random| random.random_range(-1.0..1.0) / (inputs as f32).sqrt())
     }
 

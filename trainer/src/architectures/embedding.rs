@@ -4,8 +4,9 @@
 //! e = T[label] + Σ_k T_k[x_k] + W standardised(the other x) + b
 //! ```
 
+use super::definition::Fitting;
 use super::draft::Draft;
-use super::encoding::Entry;
+use super::encoding::{Entry, NodeInput};
 use crate::program::{Binary, Domain, Value};
 
 impl Draft<'_> {
@@ -16,10 +17,38 @@ impl Draft<'_> {
     }
 
     /// What the first layer reads.
-    pub(super) fn input(&mut self) -> Value {
-        let (entries, width) = (self.encoding.nodes.as_ref(), self.design.hidden);
-        let embedded = entries.and_then(|all| self.embedded("nodes", Domain::Node, all, width));
-        embedded.unwrap_or_else(|| self.features())
+    pub(super) fn input(&mut self, fitting: Fitting) -> Value {
+        let (encoding, width) = (self.encoding, self.design.hidden);
+        let input = match &encoding.nodes {
+            NodeInput::Encoded => None,
+            NodeInput::Embedded(entries) => self.embedded("nodes", Domain::Node, entries, width),
+            NodeInput::Tabled(scaling) => Some(self.tabled(scaling, fitting)),
+        };
+        input.unwrap_or_else(|| self.features())
+    }
+
+    /// `[standardised x ‖ T[label]]`
+    fn tabled(&mut self, scaling: &[[f32; 2]], fitting: Fitting) -> Value {
+        let (labels, width) = (self.encoding.inputs.nodes.labels.len(), self.design.hidden);
+        let mut parts = Vec::new();
+        if !scaling.is_empty() {
+            let raw = self.attributes(Domain::Node, 0..scaling.len());
+            parts.push(self.standardised(raw, scaling));
+        }
+        let table = match fitting {
+            Fitting::Gradient => self.matrix("nodes.label", labels, width),
+            // These rows stay as they are, so each is about as long as a one-hot row.
+            Fitting::Ridge => self.drawn([width, labels], width.div_ceil(3)),
+        };
+        let label = self.label(Domain::Node);
+        parts.push(self.lookup(label, table));
+        self.concat(&parts)
+    }
+
+    fn standardised(&mut self, raw: Value, scaling: &[[f32; 2]]) -> Value {
+        let [offsets, factors] = [0, 1].map(|part| Vec::from_iter(scaling.iter().map(|s| s[part])));
+        let centred = self.with_constant(Binary::Sub, raw, &offsets);
+        self.with_constant(Binary::Mul, centred, &factors)
     }
 
     fn embedded(
@@ -41,7 +70,7 @@ impl Draft<'_> {
             let label = self.label(domain);
             terms.push(self.lookup(label, table));
         }
-        let (mut offsets, mut factors) = (Vec::new(), Vec::new());
+        let mut scaling = Vec::new();
         for (column, &entry) in entries.iter().enumerate() {
             let raw = match column < attributes {
                 true => self.attributes(domain, column..column + 1),
@@ -52,10 +81,9 @@ impl Draft<'_> {
                     let table = self.matrix(&format!("{name}.x{column}"), size, width);
                     terms.push(self.lookup(raw, table));
                 }
-                Entry::Scaled([offset, factor]) => {
+                Entry::Scaled(scale) => {
                     numbers.push(raw);
-                    offsets.push(offset);
-                    factors.push(factor);
+                    scaling.push(scale);
                 }
             }
         }
@@ -65,8 +93,7 @@ impl Draft<'_> {
                 numbers.splice(..attributes, [self.attributes(domain, 0..attributes)]);
             }
             let raw = self.concat(&numbers);
-            let centred = self.with_constant(Binary::Sub, raw, &offsets);
-            let scaled = self.with_constant(Binary::Mul, centred, &factors);
+            let scaled = self.standardised(raw, &scaling);
             terms.push(self.linear(name, scaled, width));
         }
         terms.into_iter().reduce(|sum, term| self.add(sum, term))

@@ -16,7 +16,7 @@ use crate::program::{self, Binary, Domain, Op, Reducer, Value};
 impl Draft<'_> {
     /// Adds the input and the layers. `kind` is the architecture's word.
     pub fn body(&mut self, kind: &str, definition: &Definition) -> Result<()> {
-        let input = self.input();
+        let input = self.input(definition.fitting);
         let (mut h, mut global) = (self.layer("input", input), None);
         for index in 0..self.design.layers {
             let mut x = h;

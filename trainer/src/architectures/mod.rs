@@ -15,7 +15,7 @@ pub use choices::{Aggregator, Nonlinearity, Normalisation, Pooling, Readout, Sca
 pub(crate) use definition::{Definition, EdgeUse, Fitting};
 pub(crate) use design::Design;
 pub(crate) use draft::{Draft, Ledger};
-pub(crate) use encoding::{Encoding, Entry};
+pub(crate) use encoding::{Encoding, Entry, NodeInput};
 
 macro_rules! architectures {
     ($($variant:ident = $word:tt in $file:ident: $about:literal,)+) => {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::data::{self, ReadArgs};
-use super::output::{note, print, print_json};
+use super::output::{note, print, print_json, warn};
+use super::progress::Progress;
+use super::repeats::Repeated;
 use crate::analysis::{
     ClassFigures, EvalOptions, Evaluation, Plausibility, evaluate, evaluate_nodes, labelled,
     test_examples,
@@ -56,6 +58,21 @@ struct Report {
     split: Split,
     #[serde(flatten)]
     evaluation: Evaluation,
+    #[serde(flatten)]
+    repeated: Option<Repeated>,
+}
+
+impl Report {
+    /// `40 test graphs`
+    fn examples(&self) -> String {
+        let found = &self.evaluation;
+        let (count, noun) = found.nodes.map_or((found.graphs, "graph"), |nodes| (nodes, "node"));
+        match (self.split, count) {
+            (_, 1) => format!("1 {noun}"),
+            (Split::Test, count) => format!("{count} test {noun}s"),
+            (Split::All, count) => format!("all {count} {noun}s"),
+        }
+    }
 }
 
 /// Reads `source` at the level of `model`, and with the target of its training unless the user names
@@ -73,7 +90,9 @@ pub(super) fn load_for(model: &ModelFile, read: &ReadArgs, source: &Path) -> Res
 
 pub(super) fn run(args: Args) -> Result<()> {
     let model = ModelFile::open(&args.model)?;
+    let progress = Progress::new("reading");
     let data = load_for(&model, &args.read, &args.data)?;
+    progress.begin("scoring");
     let (labelled, noun) = (labelled(&model, &data)?, data.level.noun());
     let (split, mut examples) = match (args.split, test_examples(&model, &data)) {
         (Some(Split::All), _) => (Split::All, (0..data.examples()).collect()),
@@ -96,6 +115,15 @@ pub(super) fn run(args: Args) -> Result<()> {
         Level::Graph => evaluate(&model, &data, &examples, &options)?,
         Level::Node => evaluate_nodes(&model, &data, &examples)?,
     };
+    let repeated = match split {
+        Split::Test => {
+            let mut seen = labelled;
+            seen.retain(|example| examples.binary_search(example).is_err());
+            Repeated::of(&model, &data, &examples, &seen)?
+        }
+        Split::All => None,
+    };
+    drop(progress);
     if options.class.is_some() && evaluation.class.is_empty() {
         note("--class has no effect on a regression or at node level");
     }
@@ -108,19 +136,23 @@ pub(super) fn run(args: Args) -> Result<()> {
     if evaluation.saturated > 0 {
         note(format_args!("integer values were clipped on {} of the graphs", evaluation.saturated));
     }
-    let report = Report { split, evaluation };
+    let report = Report { split, evaluation, repeated };
+    let shortfall =
+        report.evaluation.metrics().shortfall(report.evaluation.task, &report.examples());
+    report.repeated.iter().filter_map(Repeated::warning).chain(shortfall).for_each(warn);
     if args.json { print_json(&report) } else { print(in_words(&report)) }
 }
 
-fn in_words(Report { split, evaluation: found }: &Report) -> String {
-    let (count, noun) = found.nodes.map_or((found.graphs, "graph"), |nodes| (nodes, "node"));
-    let mut examples = match (split, count) {
-        (_, 1) => format!(" on 1 {noun}"),
-        (Split::Test, count) => format!(" on {count} test {noun}s"),
-        (Split::All, count) => format!(" on all {count} {noun}s"),
+fn in_words(report: &Report) -> String {
+    let (found, metrics) = (&report.evaluation, report.evaluation.metrics());
+    let mut examples = format!(" on {}", report.examples());
+    let line = |(name, figure): (_, Option<f64>)| {
+        let (figure, context) = (figure?, metrics.context(name));
+        Some(format!("{name:<9} {figure:.3}{}{context}", std::mem::take(&mut examples)))
     };
-    let line = |(name, figure)| format!("{name:<9} {figure:.3}{}", std::mem::take(&mut examples));
-    let mut lines: Vec<_> = found.named().map(line).collect();
+    let mut lines: Vec<_> = metrics.named(found.task).into_iter().filter_map(line).collect();
+    let repeats = report.repeated.as_ref().and_then(Repeated::in_words);
+    lines.extend(repeats.map(|text| format!("repeats   {text}")));
     let pattern = match &found.pattern {
         None => "none: no pattern scores above chance".to_owned(),
         Some(name) if found.plausibility.len() == 1 => {

@@ -3,8 +3,14 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::LazyLock;
+
+use indicatif::MultiProgress;
 
 use crate::{Error, Result};
+
+/// The progress on the terminal, which makes way for each line on stderr.
+pub(super) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Prints one or more lines of results.
 pub(super) fn print(text: impl Display) -> Result<()> {
@@ -21,7 +27,17 @@ pub(super) fn note(text: impl Display) {
     to_stderr(format_args!("note: {text}"));
 }
 
+/// Tells the user why a result may not mean what it seems to.
+pub(super) fn warn(text: impl Display) {
+    to_stderr(format_args!("warning: {text}"));
+}
+
 pub(super) fn to_stderr(text: impl Display) {
+    BARS.suspend(|| under_no_bar(text));
+}
+
+/// [`to_stderr`], for a caller that has suspended [`BARS`].
+pub(super) fn under_no_bar(text: impl Display) {
     // There is nowhere left to report a failure of stderr.
     let _ = writeln!(io::stderr(), "{}", harmless(text));
 }

@@ -3,19 +3,18 @@
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::HumanDuration;
 
 use super::data::ReadArgs;
-use super::output::{note, print, print_json, to_stderr};
+use super::interrupt;
+use super::output::{note, print, print_json, to_stderr, warn};
+use super::progress::Progress;
 use crate::data::ReadOptions;
-use crate::study::{self, Progress, RunOptions, Shard, Status, Study};
+use crate::study::{self, RunOptions, Shard, Standing, Status, Study};
 use crate::wording::counted;
 use crate::{Error, Result};
-
-/// How often a log, which has no bar, is told of the progress.
-const LOG_EVERY: Duration = Duration::from_secs(30);
 
 /// Cross-validate a grid of models, and report which pattern they learned or how accurate they are
 #[derive(clap::Args)]
@@ -27,7 +26,7 @@ Presets:
   gin           The benchmark of Xu et al., shortened
   gin-full      The same with the paper's epochs and grid
 
-A study that was stopped resumes when you run the same command again.
+A study that was stopped, as by Ctrl-C, resumes when you run the same command again.
 
 Examples:
   graphcam study quick --out quick
@@ -85,14 +84,21 @@ pub(super) fn run(args: Args) -> Result<()> {
     let Some(out) = &args.out else {
         return print(Study::open(&args.study)?.toml().replace('\r', "").trim_end());
     };
+    let farewell = format!(
+        "interrupted; the finished fits are kept in {}. To resume, run the same command again",
+        out.display()
+    );
+    interrupt::on_ctrl_c(move || interrupt::quit(&farewell))?;
+    let progress = Progress::new("reading");
     let status = match args.parts.first() {
         _ if args.study == Path::new("merge") => study::merge(&args.parts, out, args.threshold)?,
-        None => fit(&args, out)?,
+        None => fit(&args, out, &progress)?,
         Some(extra) => {
             let message = "only `merge` takes folders; name your own data with --data";
             return Err(Error::new(message).at(extra.display()));
         }
     };
+    drop(progress);
     let Status { fits, finished, failed, .. } = status;
     if failed > 0 {
         note(format_args!("{} gave no model; runs.csv tells which", counted(failed, "fit")));
@@ -102,6 +108,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     } else if finished < fits {
         note("some fits have not run, and the report leaves their configurations out");
     }
+    Standing::warning(&status.standings).into_iter().for_each(warn);
     if args.json {
         return print_json(&status);
     }
@@ -114,7 +121,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     status.report.iter().try_for_each(|page| print(format_args!("wrote    {}", page.display())))
 }
 
-fn fit(args: &Args, out: &Path) -> Result<Status> {
+fn fit(args: &Args, out: &Path, progress: &Progress) -> Result<Status> {
     let from_environment = || std::env::var_os("GRAPHCAM_DATA").filter(|path| !path.is_empty());
     let options = RunOptions {
         data: args.data.clone(),
@@ -132,30 +139,23 @@ fn fit(args: &Args, out: &Path) -> Result<Status> {
             "the options for reading data go with --data; a TOML file has `read` for them";
         return Err(Error::new(message));
     }
-    let style = ProgressStyle::with_template("{wide_bar} {msg}").map_err(Error::new)?;
-    let bar = ProgressBar::no_length().with_style(style);
-    let (mut began, mut logged) = (Instant::now(), Instant::now());
-    let status = Study::open(&args.study)?.run(out, &options, |progress| {
-        match progress {
-            Progress::Note(text) => note(text),
-            Progress::Fits { done: 0, total } => {
+    let mut began = Instant::now();
+    Study::open(&args.study)?.run(out, &options, |event| {
+        match event {
+            study::Progress::Note(text) => note(text),
+            study::Progress::Warning(text) => warn(text),
+            study::Progress::Fits { done: 0, total } => {
                 to_stderr(format_args!("{} to run", counted(total, "fit")));
-                bar.set_length(total as u64);
+                progress.begin("fits");
+                progress.at(0, total);
                 began = Instant::now();
             }
-            Progress::Fits { done, total } => {
+            study::Progress::Fits { done, total } => {
                 let left = began.elapsed().mul_f64((total - done) as f64 / done as f64);
-                let line = format!("{done}/{total} fits, about {} left", HumanDuration(left));
-                if bar.is_hidden() && logged.elapsed() > LOG_EVERY {
-                    to_stderr(&line);
-                    logged = Instant::now();
-                }
-                bar.set_message(line);
-                bar.set_position(done as u64);
+                progress.say(format!("about {} left", HumanDuration(left)));
+                progress.at(done, total);
             }
         }
         ControlFlow::Continue(())
-    });
-    bar.finish_and_clear();
-    status
+    })
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use indicatif::{ProgressBar, ProgressFinish};
 
 use super::data::{self, ReadArgs};
 use super::output;
+use super::progress::Progress;
 use crate::device::{Chip, Device, Target, VerifyOptions};
 use crate::{ModelFile, Result};
 
@@ -75,7 +75,9 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let model = ModelFile::open(&args.model)?;
+    let progress = Progress::new("reading");
     let data = data::load(&args.data, &args.read.options_for(&model))?;
+    progress.begin("starting the device");
     let mut device = match args.emulate {
         Some(target) => {
             let other = args.device_model.map(ModelFile::open).transpose()?;
@@ -85,9 +87,13 @@ pub(super) fn run(args: Args) -> Result<()> {
     };
     let options = VerifyOptions { limit: args.limit, compare_anyway: args.compare_anyway };
     let graphs = data.graphs().len().min(args.limit.unwrap_or(usize::MAX));
-    let bar = ProgressBar::new(graphs as u64).with_finish(ProgressFinish::AndClear);
-    let found = device.verify_with_progress(&model, &data, &options, &mut || bar.inc(1))?;
-    drop(bar);
+    let mut done = 0;
+    progress.begin("comparing graphs");
+    let found = device.verify_with_progress(&model, &data, &options, &mut || {
+        done += 1;
+        progress.at(done, graphs);
+    })?;
+    drop(progress);
     let printed = if args.json { output::print_json(&found) } else { output::print(&found) };
     // A closed pipe must not turn a mismatch into success.
     found.check().and(printed)

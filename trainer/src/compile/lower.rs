@@ -82,7 +82,7 @@ pub(crate) fn lower(program: &Program, fusing: Fusing) -> Flow {
 
 /// The readouts of a head that is a bias plus pooled dense steps: each one's input, step and pooling.
 fn shares(program: &Program, head: &LinearHead) -> Option<Vec<(Value, DenseStep, Pooling)>> {
-    let share = |(pool, slope): &(Value, nalgebra::DMatrix<f64>)| {
+    let share = |(pool, slope): &(Value, Option<nalgebra::DMatrix<f64>>)| {
         let Op::Pool { reducer, input } = program[*pool].op else { return None };
         let Op::Dense { input, affine } = program[input].op else { return None };
         let pooling = match reducer {
@@ -91,7 +91,10 @@ fn shares(program: &Program, head: &LinearHead) -> Option<Vec<(Value, DenseStep,
             Reducer::Min | Reducer::Max => return None,
         };
         let step = DenseStep { affine, activation: Activation::Identity };
-        (slope.is_square() && slope.is_identity(0.0)).then_some((input, step, pooling))
+        slope
+            .as_ref()
+            .is_none_or(|slope| slope.is_square() && slope.is_identity(0.0))
+            .then_some((input, step, pooling))
     };
     head.readouts.iter().map(share).collect()
 }

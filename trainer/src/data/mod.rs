@@ -12,6 +12,7 @@ mod generate;
 mod graph;
 mod names;
 mod options;
+mod precision;
 mod read;
 pub(crate) mod seeded;
 pub mod split;

@@ -156,6 +156,23 @@ impl Shares {
     }
 }
 
+/// A sentence if the `part` of a split, which holds `found` of `all` examples, is far from its `share`:
+/// empty, or off by a whole example and by a quarter of the share or five points.
+pub(crate) fn far_from_share(
+    part: &str,
+    share: f64,
+    [found, all]: [usize; 2],
+    noun: &str,
+) -> Option<String> {
+    let gap = (found as f64 - share * all as f64).abs();
+    let is_far = gap >= 1.0 && gap > (share / 4.0).min(0.05) * all as f64;
+    (is_far || found == 0 && share > 0.0).then(|| {
+        let [asked, got] = [share, found as f64 / all as f64].map(|x| (1e3 * x).round() / 10.0);
+        let all = counted(all, noun);
+        format!("the {part} part of the split holds {found} of {all} ({got}%), far from the {asked}% asked for")
+    })
+}
+
 /// Holds out `shares` of each class, or of all examples where the task has no classes. For the
 /// graphs' classes, that is [`hold_out`] twice.
 pub(crate) fn at_random(

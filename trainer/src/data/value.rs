@@ -35,6 +35,21 @@ pub(super) fn is_number(text: &str) -> bool {
 
 /// Appends the numbers of `1.5`, `1, 2`, `[1, 2]` or NumPy's `[1. 2.]`.
 pub(super) fn numbers(text: &str, into: &mut Vec<f32>) -> Result<(), String> {
+    each_in_list(text, |field| {
+        match decimal::<f32>(field).or_else(|| word(field).map(f32::from)) {
+            Some(number) if number.is_finite() => into.push(number),
+            Some(_) => return Err(format!("{} is not a finite 32-bit number", quoted(field))),
+            None => return Err(format!("{} is not a number", quoted(field))),
+        }
+        Ok(())
+    })
+}
+
+/// Calls `take` with the text of each number that [`numbers`] reads.
+pub(super) fn each_in_list(
+    text: &str,
+    take: impl FnMut(&str) -> Result<(), String>,
+) -> Result<(), String> {
     let list = [('[', ']'), ('(', ')')]
         .into_iter()
         .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close));
@@ -53,14 +68,7 @@ pub(super) fn numbers(text: &str, into: &mut Vec<f32>) -> Result<(), String> {
     } else {
         Cow::Borrowed(list)
     };
-    for field in fields(&list) {
-        match decimal::<f32>(field).or_else(|| word(field).map(f32::from)) {
-            Some(number) if number.is_finite() => into.push(number),
-            Some(_) => return Err(format!("{} is not a finite 32-bit number", quoted(field))),
-            None => return Err(format!("{} is not a number", quoted(field))),
-        }
-    }
-    Ok(())
+    fields(&list).try_for_each(take)
 }
 
 pub(super) fn word(text: &str) -> Option<bool> {

@@ -3,6 +3,7 @@
 //!
 //! ```text
 //! study.json     the plan
+//! study.lock     empty; each process that works here holds a lock on it
 //! data/*.json    facts about each data set
 //! fits/*.json    a record for each finished fit, written after its model
 //! fits/*.gcam
@@ -54,7 +55,7 @@ impl Folder {
     }
 
     /// The folder for `plan`: a new one, or one whose finished fits are all in `plan`. So a grid
-    /// can be widened, and a mistake mended. Nothing is written before [`save`](Self::save).
+    /// can be widened, and a mistake mended. It writes nothing: a lease does.
     pub fn claim(path: &Path, mut plan: Plan) -> Result<Self> {
         // In this order, since another shard may be making the folder, and writes its plan first.
         let taken = OURS.iter().find(|name| path.join(name).exists());
@@ -92,7 +93,7 @@ impl Folder {
         std::fs::create_dir_all(&path).map_err(|error| Error::io(&path, "create", &error))
     }
 
-    fn facts(&self, data: &str) -> Result<Option<Facts>> {
+    pub fn facts(&self, data: &str) -> Result<Option<Facts>> {
         read(&self.facts_path(data))
     }
 

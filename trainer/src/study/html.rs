@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::chart::{Chart, Stroke};
 use super::plan::distinct;
 use super::results::Results;
+use super::standing::Standing;
 use super::table::Table;
 use crate::wording::{counted, printable};
 
@@ -16,8 +17,9 @@ pub(super) fn escape(text: &str) -> String {
 }
 
 impl Page {
-    /// With the study's title, and a warning if fits are missing or failed.
-    pub fn new(results: &Results<'_>) -> Self {
+    /// With the study's title, and a warning if fits are missing or failed, or their figures may
+    /// mislead.
+    pub fn new(results: &Results<'_>, standings: &[Standing]) -> Self {
         let (title, style) = (escape(&results.folder.plan.title), include_str!("report.css"));
         let mut page = Self(format!(
             "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"/>\n\
@@ -38,6 +40,16 @@ impl Page {
                 "aside",
                 &format!("{failed} gave no model; runs.csv tells which and why."),
             );
+        }
+        if let Some(warning) = Standing::warning(standings) {
+            page.element("aside", &format!("Warning: {warning}."));
+        }
+        for (name, facts) in &results.sets {
+            let Some(overlap) = facts.overlap.filter(|found| found.repeated > 0) else { continue };
+            match overlap.warning("graph") {
+                Some(warning) => page.element("aside", &format!("Warning: in {name}, {warning}.")),
+                None => page.element("p", &format!("In {name}, {}.", overlap.sentence("graph"))),
+            }
         }
         page
     }

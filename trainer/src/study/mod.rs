@@ -24,6 +24,7 @@ mod chart;
 mod file;
 mod folder;
 mod html;
+mod lease;
 mod options;
 mod patterns;
 mod plan;
@@ -32,6 +33,7 @@ mod report;
 mod results;
 mod schedule;
 mod source;
+mod standing;
 mod table;
 
 use std::collections::BTreeMap;
@@ -40,10 +42,12 @@ use std::path::Path;
 
 use file::Text;
 use folder::Folder;
+use lease::Lease;
 pub use options::{Progress, RunOptions, Shard, Status};
 use plan::{Job, Plan, distinct};
 use results::Results;
 use source::{Location, Source};
+pub use standing::Standing;
 
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
@@ -115,8 +119,9 @@ impl Study {
     ///
     /// # Errors
     ///
-    /// When data cannot be read or does not suit the settings, `out` holds another study, or a
-    /// file cannot be written. A fit that diverges is recorded, and is no error.
+    /// When data cannot be read or does not suit the settings, `out` holds another study or
+    /// one is running there, or a file cannot be written. A fit that diverges is recorded, and is no
+    /// error.
     pub fn run(
         &self,
         out: impl AsRef<Path>,
@@ -131,16 +136,19 @@ impl Study {
             if chosen.iter().any(|job| job.configuration.data == source.name) {
                 let subject = source.load(&folder.plan, options.data_dir.as_deref())?;
                 folder.check_facts(&source.name, &subject.facts)?;
-                for note in subject.data.notes() {
-                    if observer(Progress::Note(&format!("{}: {note}", source.name))).is_break() {
-                        return Ok(Results::read(&folder)?.status);
-                    }
+                let named = |text: &String| format!("{}: {text}", source.name);
+                let [notes, warnings] = [subject.data.notes(), &subject.warnings]
+                    .map(|texts| Vec::from_iter(texts.iter().map(named)));
+                let notes = notes.iter().map(|text| Progress::Note(text));
+                let mut remarks = notes.chain(warnings.iter().map(|text| Progress::Warning(text)));
+                if remarks.try_for_each(&mut observer).is_break() {
+                    return Ok(Results::read(&folder)?.status);
                 }
                 subjects.insert(source.name.as_str(), subject);
             }
         }
-        folder.save()?;
-        subjects.iter().try_for_each(|(name, subject)| folder.save_facts(name, &subject.facts))?;
+        let sets = subjects.iter().map(|(&name, subject)| (name, &subject.facts));
+        let lease = Lease::take(&folder, sets.collect())?;
 
         let mut due = missing(&folder, &chosen)?;
         due.retain(|&(index, _)| options.shard.is_none_or(|shard| shard.takes(index)));
@@ -148,6 +156,7 @@ impl Study {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = options.jobs.map_or_else(cores, usize::from);
         schedule::run(&folder, &subjects, &due, threads, &mut observer)?;
+        lease.check()?;
 
         // Asked first, since other shards may finish while the results are read.
         let complete = missing(&folder, &chosen)?.is_empty();
@@ -229,8 +238,8 @@ pub fn merge(
             }
         }
     }
-    folder.save()?;
-    facts.iter().try_for_each(|(data, facts)| folder.save_facts(data, facts))?;
+    let sets = facts.iter().map(|(data, facts)| (data.as_str(), facts));
+    let _lease = Lease::take(&folder, sets.collect())?;
     parts.iter().try_for_each(|part| folder.absorb(part))?;
     report::write(Results::read(&folder)?)
 }

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use super::standing::Standing;
 use crate::data::ReadOptions;
 use crate::{Error, Result};
 
@@ -102,6 +103,8 @@ pub enum Progress<'a> {
         /// The fits that this run has to do.
         total: usize,
     },
+    /// Why the test figures of a data set may mislead.
+    Warning(&'a str),
 }
 
 /// Where a study's folder stands.
@@ -132,4 +135,6 @@ pub struct Status {
     /// The main results as a table of plain text, if the page was written.
     #[serde(skip)]
     pub table: Option<String>,
+    /// One for each row of `summary.csv`, if the page was written.
+    pub standings: Vec<Standing>,
 }

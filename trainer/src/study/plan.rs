@@ -120,13 +120,13 @@ impl Job<'_> {
 
     /// No two fits start from the same weights, and none depends on which others are run.
     pub fn seed(&self, plan: &Plan) -> u64 {
-        hash(&format!("{} {}", plan.seed, self.name())) >> 32
+        hash(format!("{} {}", plan.seed, self.name())) >> 32
     }
 }
 
-pub(super) fn hash(text: &str) -> u64 {
+pub(super) fn hash(bytes: impl AsRef<[u8]>) -> u64 {
     static HASH: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
-    HASH.checksum(text.as_bytes())
+    HASH.checksum(bytes.as_ref())
 }
 
 /// What of the user's `name` can be in a file's name on every system.

@@ -50,6 +50,9 @@ pub(super) struct Step {
     /// Breaks ties of `validation`.
     pub validation_loss: Option<f64>,
     pub test: f64,
+    /// The balanced accuracy on the test graphs, which release 1 did not record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub balanced: Option<f64>,
 }
 
 impl Step {
@@ -59,6 +62,7 @@ impl Step {
             validation: validation.map(|score| score.accuracy),
             validation_loss: validation.map(|score| score.loss),
             test: test.accuracy,
+            balanced: test.balanced_accuracy,
         }
     }
 }

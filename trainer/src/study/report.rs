@@ -7,7 +7,7 @@ use super::{accuracy, patterns};
 use crate::{Result, files};
 
 pub(super) fn write(results: Results<'_>) -> Result<Status> {
-    let Output { runs, summary, digest, page } = match results.folder.plan.protocol {
+    let Output { runs, summary, digest, page, standings } = match results.folder.plan.protocol {
         Protocol::Patterns => patterns::output(&results)?,
         Protocol::Accuracy => accuracy::output(&results),
     };
@@ -15,5 +15,6 @@ pub(super) fn write(results: Results<'_>) -> Result<Status> {
     files::write_atomically(&path("runs.csv"), runs.csv())?;
     files::write_atomically(&path("summary.csv"), summary.csv())?;
     files::write_atomically(&path("report.html"), page)?;
-    Ok(Status { report: Some(path("report.html")), table: Some(digest.text()), ..results.status })
+    let (report, table) = (Some(path("report.html")), Some(digest.text()));
+    Ok(Status { report, table, standings, ..results.status })
 }

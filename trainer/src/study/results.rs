@@ -6,6 +6,7 @@ use super::options::Status;
 use super::plan::{Configuration, distinct};
 use super::record::Record;
 use super::source::Facts;
+use super::standing::Standing;
 use super::table::Table;
 use crate::Result;
 
@@ -31,14 +32,16 @@ pub(super) struct Output {
     /// For the terminal.
     pub digest: Table,
     pub page: String,
+    pub standings: Vec<Standing>,
 }
 
 impl<'f> Results<'f> {
     pub fn read(folder: &'f Folder) -> Result<Self> {
         let plan = &folder.plan;
         let fits = plan.configurations.len() * plan.folds;
+        let (report, table, standings) = Default::default();
         let mut status =
-            Status { fits, finished: 0, failed: 0, cpu_seconds: 0.0, report: None, table: None };
+            Status { fits, finished: 0, failed: 0, cpu_seconds: 0.0, report, table, standings };
         let mut trials = Vec::new();
         for configuration in &plan.configurations {
             let records = plan.jobs_of(configuration).filter_map(|j| folder.record(j).transpose());

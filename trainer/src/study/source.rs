@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::plan::{Plan, Protocol, hash};
-use crate::data::split::{hold_out, k_fold};
+use crate::analysis::{Decisions, Overlap, Repeats};
+use crate::data::split::{far_from_share, hold_out, k_fold};
 use crate::data::{self, BuiltIn, Dataset, Graph, ReadOptions, Summary};
 use crate::train::Split;
 use crate::wording::{self, listed};
@@ -38,6 +39,7 @@ pub(super) struct Subject {
     pub splits: Vec<Split>,
     pub counter_examples: Option<Dataset>,
     pub facts: Facts,
+    pub warnings: Vec<String>,
 }
 
 /// All that a report needs of a data set.
@@ -53,6 +55,16 @@ pub(super) struct Facts {
     /// Each class, with its least and greatest average degree.
     pub degrees: Vec<(String, [f64; 2])>,
     pub example: Option<Example>,
+    // Release 1 did not record those below.
+    /// The fingerprint of the arcs with their data.
+    #[serde(default)]
+    edges: Option<String>,
+    /// For each fold, the share of its test graphs that are of their commonest class.
+    #[serde(default)]
+    pub majority: Vec<f64>,
+    /// Over all test graphs, of which each counts once.
+    #[serde(default)]
+    pub overlap: Option<Overlap>,
 }
 
 /// A test graph to draw.
@@ -87,8 +99,10 @@ impl Source {
         let built_in = BuiltIn::ALL.iter().find(|set| Path::new(set.name()) == path);
         let patterns = plan.protocol == Protocol::Patterns;
         let masks: Vec<_> = data.graphs().iter().map(|graph| &graph.masks).collect();
-        let masks = hash(&serde_json::to_string(&masks).map_err(Error::new)?);
+        let masks = hash(serde_json::to_string(&masks).map_err(Error::new)?);
         let summary = Summary::of(&data);
+        // Under the patterns protocol, all folds have the same test graphs.
+        let overlap = overlap(&data, if patterns { &splits[..1] } else { &splits });
         let facts = Facts {
             fingerprint: format!("{:016x}{masks:016x}", data.fingerprint()),
             built_in: built_in.is_some(),
@@ -97,17 +111,61 @@ impl Source {
             class: data.classes()[class].clone(),
             degrees: summary.by_class.into_iter().map(|c| (c.class, c.average_degree)).collect(),
             example: Example::choose(&data, &splits[0].test, class).filter(|_| patterns),
+            edges: Some(format!("{:016x}", edge_fingerprint(&data))),
+            majority: splits.iter().filter_map(|split| majority(&data, &split.test)).collect(),
+            overlap: Some(overlap),
         };
+        let Split { train, validation, test } = &splits[0];
+        let (part, counts) = match plan.protocol {
+            Protocol::Patterns => ("test", [test.len(), facts.graphs]),
+            Protocol::Accuracy => {
+                ("validation", [validation.len(), validation.len() + train.len()])
+            }
+        };
+        let far = far_from_share(part, plan.held_out, counts, "graph");
+        let warnings = far.into_iter().chain(overlap.warning("graph")).collect();
         let counter_examples =
             built_in.filter(|_| patterns).map(|set| set.counter_examples(COUNTER_EXAMPLES, 1));
-        Ok(Subject { data, splits, counter_examples, facts })
+        Ok(Subject { data, splits, counter_examples, facts, warnings })
     }
 }
 
 impl Facts {
     pub fn is_same_data(&self, other: &Self) -> bool {
         (&self.fingerprint, &self.class) == (&other.fingerprint, &other.class)
+            && self.edges.as_ref().zip(other.edges.as_ref()).is_none_or(|(a, b)| a == b)
     }
+}
+
+fn edge_fingerprint(data: &Dataset) -> u64 {
+    use bytemuck::cast_slice;
+    let each = data.graphs().iter().map(Graph::all_arcs).flat_map(|arcs| {
+        let lists: [&[u8]; _] = [
+            cast_slice(arcs.senders),
+            cast_slice(arcs.labels),
+            cast_slice(arcs.attributes),
+            cast_slice(arcs.weights),
+        ];
+        lists.map(hash).map(u64::to_le_bytes)
+    });
+    hash(Vec::from_iter(each.flatten()))
+}
+
+fn majority(data: &Dataset, graphs: &[usize]) -> Option<f64> {
+    let mut decisions = Decisions::default();
+    let classes = graphs.iter().filter_map(|&graph| data.graphs()[graph].class());
+    classes.for_each(|class| decisions.add_class(class, class));
+    decisions.majority_baseline()
+}
+
+fn overlap(data: &Dataset, splits: &[Split]) -> Overlap {
+    let (repeats, mut overlap) = (Repeats::of(data), Overlap { repeated: 0, tested: 0 });
+    for Split { train, validation, test } in splits {
+        let new = repeats.new_among(test, &[&train[..], validation].concat());
+        overlap.repeated += test.len() - new.len();
+        overlap.tested += test.len();
+    }
+    overlap
 }
 
 impl Example {

@@ -33,6 +33,11 @@ impl Row {
         self.text(column, fixed(value.into(), decimals))
     }
 
+    /// `beats_baseline`, which is empty where that is not known.
+    pub fn verdict(&mut self, beats: Option<bool>) -> &mut Self {
+        self.text("beats_baseline", beats.map(|beats| beats.to_string()).unwrap_or_default())
+    }
+
     /// How a fit went.
     pub fn fit(&mut self, job: Job<'_>, record: &Record) -> &mut Self {
         let status = match &record.failure {

@@ -10,7 +10,7 @@ choice! {
         Auto = "auto",
         /// The same for every node, so that only structure counts.
         Constant = "constant",
-        /// The label, one-hot.
+        /// The label, one-hot; or of more than 1024, a row of a table.
         Label = "label",
         /// The degree, one-hot.
         Degree = "degree",

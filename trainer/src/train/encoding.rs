@@ -2,13 +2,24 @@
 
 use super::choices::Features;
 use super::settings::Settings;
-use crate::architectures::{EdgeUse, Encoding, Entry};
+use crate::architectures::{EdgeUse, Encoding, Entry, NodeInput};
 use crate::data::{Dataset, Graph};
 use crate::program::{self, EdgeFeatures, Inputs};
 use crate::{Error, Result};
 
 /// A whole number from this on is taken for a quantity, and gets no table.
 const LARGEST_TABLE: f32 = 1024.0;
+
+/// Whether the labels of `data` pick rows of a table, because they are too many for one-hot columns.
+/// Those take memory for each node and label, and in a PNA weights for each pair of labels. But
+/// format version 1 holds them, so whoever asks for them by name gets more.
+pub(crate) fn table_of_labels(data: &Dataset, settings: &Settings) -> bool {
+    match settings.features {
+        Features::Auto => data.labels.len() > 256,
+        Features::Label | Features::LabelAndAttributes => data.labels.len() > 1024,
+        Features::Constant | Features::Degree | Features::Attributes | Features::Embedded => false,
+    }
+}
 
 /// The encoding that `settings` ask for. Its vocabularies, tables and degrees come from all of
 /// `data`, so that held-out graphs can be read; its scaling comes from the graphs `train` alone.
@@ -33,9 +44,17 @@ pub(super) fn choose(data: &Dataset, train: &[&Graph], settings: &Settings) -> R
     };
     let attributes = entries(edges.attributes, |graph| graph.all_arcs().attributes, embedded);
     let weight = entries(edges.weights.into(), |graph| graph.all_arcs().weights, false);
-    let nodes = node_features(data, train, settings)?;
+    let mut nodes = node_features(data, train, settings)?;
+    let input = if embedded {
+        NodeInput::Embedded(entries(data.attributes, |graph| &graph.attributes, true))
+    } else if table_of_labels(data, settings) {
+        let raw = vec![program::Features::UNSCALED; nodes.attributes.len()];
+        NodeInput::Tabled(std::mem::replace(&mut nodes.attributes, raw))
+    } else {
+        NodeInput::Encoded
+    };
     Ok(Encoding {
-        nodes: embedded.then(|| entries(data.attributes, |graph| &graph.attributes, true)),
+        nodes: input,
         edges: [attributes, weight].concat(),
         inputs: Inputs { nodes, parallel_arcs: !edges.is_empty(), edges },
     })

@@ -39,8 +39,21 @@ impl Goal {
             let values = split.train.iter().map(|&example| truth.value(example, output, width));
             Vec::from_iter(values.filter(|value| !value.is_nan()))
         };
-        let columns: Vec<_> = (0..width).map(column).collect();
-        let ones: Vec<f32> = columns.iter().map(|column| column.iter().sum()).collect();
+        // A column for each class would take memory for each class and example.
+        let (columns, counts, ones): (Vec<_>, Vec<_>, Vec<f32>) = match &truth {
+            Truth::Classes(classes) => {
+                let mut ones = vec![0_usize; width];
+                split.train.iter().filter_map(|&at| classes[at]).for_each(|class| ones[class] += 1);
+                let ones = ones.into_iter().map(|count| count as f32).collect();
+                (Vec::new(), vec![split.train.len(); width], ones)
+            }
+            Truth::Marks(_) | Truth::Numbers(_) => {
+                let columns: Vec<_> = (0..width).map(column).collect();
+                let counts = columns.iter().map(Vec::len).collect();
+                let ones = columns.iter().map(|column| column.iter().sum()).collect();
+                (columns, counts, ones)
+            }
+        };
         let present = ones.iter().filter(|&&count| count > 0.0).count();
         let lack = match truth {
             Truth::Classes(_) => (present < 2).then(|| "of at least two classes".to_owned()),
@@ -54,7 +67,7 @@ impl Goal {
             return Err(Error::new(message).at(data.origin()));
         }
 
-        let each = columns.iter().map(|column| column.len() as f32).zip(&ones);
+        let each = counts.iter().map(|&count| count as f32).zip(&ones);
         let class_weights = match (&settings.class_weights, &truth) {
             (None, _) => vec![1.0; width],
             (Some(_), Truth::Numbers(_)) => {

@@ -8,6 +8,7 @@
 
 use super::goal::Goal;
 use super::progress::Score;
+use crate::analysis::{Decisions, highest};
 use crate::data::targets::Truth;
 
 /// Sums up a [`Score`].
@@ -15,8 +16,7 @@ use crate::data::targets::Truth;
 pub(super) struct Tally {
     loss: f64,
     weight: f64,
-    decisions: usize,
-    correct: usize,
+    decisions: Decisions,
 }
 
 impl Tally {
@@ -33,20 +33,14 @@ impl Tally {
             match &goal.truth {
                 Truth::Classes(classes) => {
                     let Some(class) = classes[example] else { continue };
-                    let (weight, highest) = (
-                        goal.class_weights[class],
-                        logits.iter().copied().fold(f32::MIN, f32::max),
-                    );
+                    let chosen = highest(logits);
+                    let (weight, highest) = (goal.class_weights[class], logits[chosen]);
                     let total: f32 = logits.iter().map(|logit| (logit - highest).exp()).sum();
                     known.for_each(|(k, y)| {
                         slopes[k] = weight * ((logits[k] - highest).exp() / total - y)
                     });
-                    let chosen = logits.iter().position(|&logit| logit == highest);
-                    self.count(
-                        weight * (total.ln() + (highest - logits[class])),
-                        weight,
-                        Some(chosen == Some(class)),
-                    );
+                    self.count(weight * (total.ln() + (highest - logits[class])), weight);
+                    self.decisions.add_class(class, chosen);
                 }
                 Truth::Marks(_) => known.for_each(|(k, y)| {
                     let (weight, sign) =
@@ -54,13 +48,14 @@ impl Tally {
                     let z = sign * logits[k];
                     slopes[k] = sign * weight / (1.0 + (-z).exp());
                     let softplus = z.max(0.0) + (-z.abs()).exp().ln_1p();
-                    self.count(weight * softplus, 1.0, Some((logits[k] > 0.0) == (y == 1.0)));
+                    self.count(weight * softplus, 1.0);
+                    self.decisions.add_label(k, y, logits[k]);
                 }),
                 Truth::Numbers(_) => known.for_each(|(k, y)| {
                     let deviation = goal.scales[k][1];
                     let error = (logits[k] - y) / deviation;
                     slopes[k] = 2.0 * error / deviation;
-                    self.count(error * error, 1.0, None);
+                    self.count(error * error, 1.0);
                 }),
             }
         }
@@ -69,17 +64,16 @@ impl Tally {
         slopes
     }
 
-    fn count(&mut self, loss: f32, weight: f32, correct: Option<bool>) {
+    fn count(&mut self, loss: f32, weight: f32) {
         self.loss += f64::from(loss);
         self.weight += f64::from(weight);
-        self.decisions += usize::from(correct.is_some());
-        self.correct += usize::from(correct == Some(true));
     }
 
     pub fn score(&self) -> Score {
         Score {
             loss: self.loss / self.weight,
-            accuracy: self.correct as f64 / self.decisions as f64,
+            accuracy: self.decisions.accuracy().unwrap_or(f64::NAN),
+            balanced_accuracy: self.decisions.balanced_accuracy(),
         }
     }
 }

@@ -35,8 +35,10 @@ mod trainer;
 
 pub use choices::{Device, Features};
 pub use class_weights::ClassWeights;
+pub(crate) use encoding::table_of_labels;
 pub use graphcam_runtime::Task;
 pub use outcome::{Fit, Outcome, Stop};
+pub(crate) use progress::Work;
 pub use progress::{Epoch, Part, Score};
 pub use settings::Settings;
 pub use split::Split;

@@ -125,7 +125,8 @@ pub(super) struct Expected {
 
 impl Fit<'_> {
     /// The model file, once the runtime has given libtorch's logits for every test example.
-    /// Without any, those of validation are compared, or else those of training.
+    /// Without any, those of validation are compared, or else those of training. Of more than four
+    /// million logits, the first are.
     ///
     /// # Errors
     ///

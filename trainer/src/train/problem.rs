@@ -5,6 +5,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::encoding;
 use super::goal::Goal;
+use super::progress::Work;
 use super::settings::Settings;
 use super::split::Split;
 use crate::architectures::{Design, Draft, Encoding};
@@ -19,6 +20,8 @@ pub(super) struct Problem<'d, 'a> {
     pub split: &'a Split,
     pub goal: Goal,
     pub encoding: Encoding,
+    /// Any thread may tell it how far the work is.
+    pub watcher: &'a (dyn Fn(Work) + Sync),
     design: Design,
     /// Those that hold a training example.
     graphs: Vec<&'d Graph>,
@@ -40,7 +43,8 @@ impl<'d, 'a> Problem<'d, 'a> {
         let groups = Group::all(data, &split.train);
         let graphs: Vec<_> = groups.iter().map(|group| &data.graphs()[group.graph]).collect();
         let encoding = encoding::choose(data, &graphs, settings)?;
-        Ok(Self { data, settings, split, goal, encoding, design: settings.design(), graphs })
+        let design = settings.design();
+        Ok(Self { data, settings, split, goal, encoding, watcher: &|_| {}, design, graphs })
     }
 
     pub fn random(&self, stream: Stream) -> ChaCha8Rng {

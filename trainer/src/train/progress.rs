@@ -1,4 +1,4 @@
-//! What an observer sees after each epoch.
+//! What an observer sees of a fit.
 
 use std::fmt;
 
@@ -49,6 +49,21 @@ pub struct Score {
     pub loss: f64,
     /// From 0 to 1: of classes, or of single labels. NaN in a regression.
     pub accuracy: f64,
+    /// As [`Evaluation::balanced_accuracy`](crate::analysis::Evaluation::balanced_accuracy).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub balanced_accuracy: Option<f64>,
+}
+
+/// What a fit is busy with while it has no epoch to show. Counts are `[done, total]`.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "torch"), allow(dead_code))]
+pub(crate) enum Work {
+    /// The batches of the first epoch.
+    Batches([usize; 2]),
+    /// The graphs that a reservoir has to settle on.
+    Graphs([usize; 2]),
+    /// A reservoir's head.
+    Solving,
 }
 
 /// A finished pass over the training graphs.

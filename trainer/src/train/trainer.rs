@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::gradient;
 use super::outcome::Outcome;
 use super::problem::Problem;
-use super::progress::Epoch;
+use super::progress::{Epoch, Work};
 use super::reservoir;
 use super::settings::Settings;
 use super::split::Split;
@@ -63,7 +63,19 @@ impl<'d> Trainer<'d> {
         split: &Split,
         observer: impl FnMut(&Epoch<'_>) -> ControlFlow<()>,
     ) -> Result<Outcome<'d>> {
-        let problem = Problem::new(self.data, settings, split)?;
+        self.fit_watched(settings, split, observer, &|_| {})
+    }
+
+    /// [`fit`](Self::fit), which also tells `watcher` of the work before the end of an epoch.
+    pub(crate) fn fit_watched(
+        &self,
+        settings: &Settings,
+        split: &Split,
+        observer: impl FnMut(&Epoch<'_>) -> ControlFlow<()>,
+        watcher: &(dyn Fn(Work) + Sync),
+    ) -> Result<Outcome<'d>> {
+        let mut problem = Problem::new(self.data, settings, split)?;
+        problem.watcher = watcher;
         match settings.architecture.definition().fitting {
             Fitting::Ridge => Ok(Outcome::Fitted(Box::new(reservoir::fit(&problem)?))),
             #[cfg(feature = "torch")]

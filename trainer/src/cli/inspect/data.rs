@@ -69,8 +69,8 @@ pub(super) fn run(data: &Dataset, json: bool) -> Result<()> {
         output::print(lines.join("\n"))?;
     }
     if summary.degree_separates_classes {
-        output::to_stderr(
-            "warning: average degree alone separates the classes, so a model can be accurate \
+        output::warn(
+            "average degree alone separates the classes, so a model can be accurate \
              without learning any motif; `graphcam eval` tells which it follows",
         );
     }

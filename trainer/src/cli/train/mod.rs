@@ -6,24 +6,27 @@ mod split;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use report::{Figures, Report};
 use settings::SettingsArgs;
 use split::SplitBy;
 
 use super::data::{self, ReadArgs};
-use super::output::{note, print, print_json};
+use super::interrupt;
+use super::output::{note, print, print_json, warn};
+use super::progress::Progress;
+use super::repeats::Repeated;
+use crate::Result;
 use crate::analysis::{Metrics, measure};
 use crate::architectures::{EdgeUse, Fitting};
 use crate::data::split::Shares;
 use crate::data::targets::Targets;
 use crate::data::{Dataset, Level};
 use crate::program::EdgeFeatures;
-use crate::train::{Epoch, Fit, Settings, Split, Stop, Task, Trainer};
+use crate::train::{Epoch, Fit, Settings, Split, Stop, Task, Trainer, Work, table_of_labels};
 use crate::wording::counted;
-use crate::{Error, Result};
 
 /// Train a model of graphs or of their nodes, and write it as a model file
 #[derive(clap::Args)]
@@ -47,10 +50,10 @@ pub(super) struct Args {
     #[arg(value_parser = SplitBy::parse)]
     split: SplitBy,
     /// The share of the graphs or nodes that is held out for the test
-    #[arg(long, value_name = "SHARE", default_value_t = 0.2)]
+    #[arg(long, value_name = "SHARE", default_value_t = split::USUAL.test)]
     test: f64,
     /// The share that is held out to choose the epoch
-    #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
+    #[arg(long, value_name = "SHARE", default_value_t = split::USUAL.validation)]
     validation: f64,
     /// Print JSON
     #[arg(long)]
@@ -68,13 +71,19 @@ pub(super) fn run(args: Args) -> Result<()> {
         note(format_args!("{option} has no effect on --arch {}", settings.architecture));
     }
     args.read.check_output(&args.out, [&args.data])?;
+    let progress = Progress::new("reading");
     let data = args.read.load_to_split(&args.data, args.split.key())?;
     let targets = Targets::of(&data)?;
     let task = task(&targets, &settings)?;
+    if task == Task::Regress {
+        targets.too_fine().into_iter().for_each(warn);
+    }
     let shares = Shares { validation: args.validation, test: args.test };
     let split = args.split.split(&targets, task, shares, settings.seed)?;
+    args.split.remark_on(&split, &targets, task, shares)?;
     note_what_is_left_out(&data, &settings, &split);
-    let mut fit = fit(&data, &settings, &split)?;
+    let mut fit = fit(&data, &settings, &split, &progress)?;
+    progress.begin("scoring");
     fit.provenance.target = args.read.options().target;
     let model = fit.export()?;
 
@@ -91,12 +100,14 @@ pub(super) fn run(args: Args) -> Result<()> {
         };
         Ok(Figures { key, adjective, examples: examples.len(), metrics })
     };
+    let seen = [&split.train[..], &split.validation].concat();
     let program = model.program()?;
     let edges = &program.inputs.edges;
     let report = Report {
         task,
         level: data.level,
         parts: parts.into_iter().map(figures).collect::<Result<_>>()?,
+        repeated: Repeated::of(&model, &data, &split.test, &seen)?,
         epochs: fit.epochs,
         kept_epoch: fit.kept_epoch,
         stop: fit.stop,
@@ -107,6 +118,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         settings: &settings,
     };
     model.save(&args.out)?;
+    drop(progress);
 
     if fit.stop == Stop::Interrupted {
         note(format_args!(
@@ -126,6 +138,7 @@ pub(super) fn run(args: Args) -> Result<()> {
             counted(unconverged, "graph")
         ));
     }
+    report.warnings().for_each(warn);
     if args.json {
         return print_json(&report);
     }
@@ -148,6 +161,13 @@ fn note_what_is_left_out(data: &Dataset, settings: &Settings, split: &Split) {
         let examples = counted(unused, data.level.noun());
         note(format_args!("no part of the split holds {examples}, for want of a target or a part"));
     }
+    if table_of_labels(data, settings) {
+        note(format_args!(
+            "{} node labels are too many for one-hot columns, so each picks a row of a table, \
+             which takes format version 2; --no-node-labels leaves them out",
+            data.labels.len()
+        ));
+    }
     if data.level == Level::Node && settings.pooling != Settings::default().pooling {
         note("--pooling has no effect at --level node");
     }
@@ -169,36 +189,49 @@ fn note_what_is_left_out(data: &Dataset, settings: &Settings, split: &Split) {
     }
 }
 
-fn fit<'d>(data: &'d Dataset, settings: &Settings, split: &Split) -> Result<Fit<'d>> {
+fn fit<'d>(
+    data: &'d Dataset,
+    settings: &Settings,
+    split: &Split,
+    progress: &Progress,
+) -> Result<Fit<'d>> {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    // A reservoir has no epochs, and nothing to keep before it is solved.
-    let bar = if matches!(settings.architecture.definition().fitting, Fitting::Ridge) {
-        ProgressBar::hidden()
-    } else {
-        let handler = || {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(130);
-            }
-            note("stopping after this epoch; Ctrl-C again quits at once, without a model");
-        };
-        ctrlc::set_handler(handler).map_err(Error::new)?;
-        let style = ProgressStyle::with_template("epoch {pos}/{len} {wide_bar} {msg}");
-        ProgressBar::new(settings.epochs as u64).with_style(style.map_err(Error::new)?)
+    let (label, has_epochs) = match settings.architecture.definition().fitting {
+        Fitting::Gradient => ("training, epoch", true),
+        Fitting::Ridge => ("running the reservoir, graph", false),
     };
-    let outcome =
-        Trainer::new(data).fit(settings, split, |&Epoch { training, validation, .. }| {
-            let held_out = validation.map(|score| match score.accuracy.is_nan() {
-                true => format!(", validation loss {:.4}", score.loss),
-                false => format!(", validation accuracy {:.3}", score.accuracy),
-            });
-            bar.set_message(format!("loss {:.4}{}", training.loss, held_out.unwrap_or_default()));
-            bar.inc(1);
-            if INTERRUPTED.load(Ordering::Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
+    interrupt::on_ctrl_c(move || {
+        // A reservoir has nothing to keep before it is solved.
+        if !has_epochs || INTERRUPTED.swap(true, Ordering::Relaxed) {
+            interrupt::quit("interrupted");
+        }
+        note("stopping after this epoch; Ctrl-C again quits at once, without a model");
+    })?;
+    progress.begin("preparing to train");
+    let first = Once::new();
+    let watcher = |work| {
+        first.call_once(|| progress.begin(label));
+        match work {
+            Work::Batches([done, total]) => {
+                progress.at(0, settings.epochs);
+                progress.say(format!("batch {done}/{total}"));
             }
+            Work::Graphs([done, total]) => progress.at(done, total),
+            Work::Solving => progress.begin("solving for the head"),
+        }
+    };
+    let observer = |&Epoch { number, training, validation, .. }: &Epoch<'_>| {
+        let held_out = validation.map(|score| match score.accuracy.is_nan() {
+            true => format!(", validation loss {:.4}", score.loss),
+            false => format!(", validation accuracy {:.3}", score.accuracy),
         });
-    bar.finish_and_clear();
-    outcome?.fitted()
+        progress.say(format!("loss {:.4}{}", training.loss, held_out.unwrap_or_default()));
+        progress.at(number, settings.epochs);
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
+    Trainer::new(data).fit_watched(settings, split, observer, &watcher)?.fitted()
 }

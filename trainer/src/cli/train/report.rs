@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::analysis::Metrics;
+use crate::cli::repeats::Repeated;
 use crate::data::Level;
 use crate::data::targets::in_words;
 use crate::train::{Settings, Stop, Task};
@@ -22,6 +23,8 @@ pub(super) struct Report<'a> {
     pub level: Level,
     #[serde(flatten, serialize_with = "by_key")]
     pub parts: Vec<Figures>,
+    #[serde(flatten)]
+    pub repeated: Option<Repeated>,
     pub epochs: usize,
     pub kept_epoch: usize,
     pub stop: Stop,
@@ -36,8 +39,12 @@ fn by_key<S: serde::Serializer>(parts: &[Figures], serializer: S) -> Result<S::O
     serializer.collect_map(parts.iter().flat_map(|Figures { key, examples, metrics, .. }| {
         let figures: [(_, serde_json::Value); _] = [
             ("accuracy", metrics.accuracy.into()),
+            ("balanced_accuracy", metrics.balanced_accuracy.into()),
+            ("majority_baseline", metrics.majority_baseline.into()),
             ("auroc", metrics.auroc.into()),
             ("rmse", metrics.rmse.into()),
+            ("mean_baseline", metrics.mean_baseline.into()),
+            ("beats_baseline", metrics.beats_baseline().into()),
             ("graphs", metrics.graphs.into()),
             ("examples", (*examples).into()),
         ];
@@ -48,6 +55,20 @@ fn by_key<S: serde::Serializer>(parts: &[Figures], serializer: S) -> Result<S::O
             .filter(applies)
             .map(move |(name, value)| (format!("{key}_{name}"), value))
     }))
+}
+
+impl Report<'_> {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        // The model is judged by the test, or else by the next best part.
+        let judged = self.parts.iter().find(|part| part.examples > 0);
+        let shortfall = judged.and_then(|part| part.metrics.shortfall(self.task, &self.of(part)));
+        self.repeated.iter().filter_map(Repeated::warning).chain(shortfall)
+    }
+
+    /// `40 test graphs`
+    fn of(&self, part: &Figures) -> String {
+        counted(part.examples, &format!("{} {}", part.adjective, self.level.noun()))
+    }
 }
 
 impl fmt::Display for Report<'_> {
@@ -71,13 +92,14 @@ impl fmt::Display for Report<'_> {
         }
         for index in 0..Metrics::default().named(self.task).len() {
             let mut first = true;
-            for Figures { adjective, examples, metrics, .. } in &self.parts {
-                let (name, Some(figure)) = metrics.named(self.task)[index] else { continue };
+            for part in &self.parts {
+                let (name, Some(figure)) = part.metrics.named(self.task)[index] else { continue };
+                let (examples, context) = (self.of(part), part.metrics.context(name));
                 let name = if std::mem::take(&mut first) { name } else { "" };
-                let examples = counted(*examples, &format!("{adjective} {}", self.level.noun()));
-                write!(f, "\n{name:<10} {figure:.3} on {examples}")?;
+                write!(f, "\n{name:<10} {figure:.3} on {examples}{context}")?;
             }
         }
-        Ok(())
+        let repeats = self.repeated.as_ref().and_then(Repeated::in_words);
+        repeats.map_or(Ok(()), |text| write!(f, "\nrepeats    {text}"))
     }
 }

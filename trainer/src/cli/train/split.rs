@@ -1,9 +1,13 @@
 //! `--split`
 
 use crate::Result;
-use crate::data::split::{Shares, at_random, by_column, by_groups};
+use crate::cli::output::{note, warn};
+use crate::data::split::{Shares, at_random, by_column, by_groups, far_from_share};
 use crate::data::targets::Targets;
 use crate::train::{Split, Task};
+use crate::wording::listed;
+
+pub(super) const USUAL: Shares = Shares { validation: 0.1, test: 0.2 };
 
 #[derive(Clone)]
 pub(super) enum SplitBy {
@@ -42,5 +46,49 @@ impl SplitBy {
             Self::Column(_) => by_column(targets),
         }?;
         Ok(Split::new(parts.train, parts.validation, parts.test))
+    }
+
+    /// Tells where `split` is not what was asked for.
+    pub fn remark_on(
+        &self,
+        split: &Split,
+        targets: &Targets<'_>,
+        task: Task,
+        shares: Shares,
+    ) -> Result<()> {
+        let Split { train, validation, test } = split;
+        let (all, noun) = (train.len() + validation.len() + test.len(), targets.data.level.noun());
+        let cause = match self {
+            Self::Chance => Some("each class keeps one for training, and small numbers round"),
+            Self::Group(_) => Some("groups stay whole; try another --seed, or smaller groups"),
+            Self::Column(_) => None,
+        };
+        for (part, examples, share, usual) in [
+            ("test", test, shares.test, USUAL.test),
+            ("validation", validation, shares.validation, USUAL.validation),
+        ] {
+            match (cause, far_from_share(part, share, [examples.len(), all], noun)) {
+                (Some(cause), Some(far)) => warn(format_args!("{far}: {cause}")),
+                (None, _) if share != usual => {
+                    note(format_args!("--{part} has no effect where a column names the parts"));
+                }
+                _ => {}
+            }
+        }
+        if task != Task::Classify {
+            return Ok(());
+        }
+        let classes = targets.classes()?;
+        for (part, examples, result) in
+            [("training", train, "the model cannot learn"), ("test", test, "no figure tells of")]
+        {
+            let mut missing = Vec::from_iter(classes.names.iter().map(Some));
+            examples.iter().filter_map(|&at| classes.indices[at]).for_each(|at| missing[at] = None);
+            if !examples.is_empty() && missing.iter().any(Option::is_some) {
+                let missing = listed(missing.into_iter().flatten());
+                warn(format_args!("{result} a class that no {part} {noun} has: {missing}"));
+            }
+        }
+        Ok(())
     }
 }

@@ -78,6 +78,9 @@ impl Reader<'_> {
             self.edge_findings.lacks(part, fault);
             return Ok(T::default());
         }
+        if part != Part::Labels {
+            sheet.watch(&keys, Owner::Edge, &mut self.notes);
+        }
         let read = |width| read(sheet, &keys, width).map_err(|fault| record.at_edge(fault));
         self.edge_findings.read(self.options, part, read)
     }
@@ -105,6 +108,7 @@ impl Reader<'_> {
             && is_feature(&"y")
             && find(&sheet.columns, "x")
                 .is_some_and(|(_, x)| x.given().all(|(_, x)| value::is_number(x.trim())));
+        let mut numeric = Vec::new();
         if !is_layout {
             let keys: Vec<_> = options
                 .attribute_keys("x")
@@ -113,12 +117,14 @@ impl Reader<'_> {
                 .filter_map(&mut take)
                 .collect();
             graph = graph.with_attributes(sheet.numbers(&keys, "node", "--no-node-attributes")?);
+            numeric = keys;
         }
         for (pattern, key) in options.mask_keys() {
             if let Some(key) = take(key) {
                 graph = graph.with_mask(pattern, sheet.mask(key)?);
             }
         }
+        sheet.watch(&numeric, Owner::Node, &mut self.notes);
         Ok(graph)
     }
 

@@ -119,6 +119,9 @@ fn graph<'t>(
         if let Some(field) = fields.next() {
             let rest = &text.body[text.offset(field)..text.offset(line) + line.len()];
             value::numbers(rest, &mut attributes).map_err(|fault| text.error(line, fault))?;
+            if !reader.options.no_node_attributes {
+                reader.notes.watch(Owner::Node, "attributes", [rest]);
+            }
         }
         let found = attributes.len() - before;
         let expected = *width.get_or_insert(found);

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::data::{Dataset, Level};
+use crate::data::precision::Spread;
+use crate::data::{Dataset, Level, value};
 use crate::wording::{counted, listed, quoted};
 
 /// What a key describes.
@@ -44,6 +45,8 @@ pub(super) struct Notes {
     /// Every key of the source, and whether it was used.
     keys: BTreeMap<Owner, BTreeMap<String, bool>>,
     lines: BTreeSet<String>,
+    /// Of each column of numbers, by its key.
+    spreads: BTreeMap<(Owner, String), Vec<Spread>>,
 }
 
 impl Notes {
@@ -64,6 +67,46 @@ impl Notes {
 
     pub fn keys(&self, owner: Owner) -> impl Iterator<Item = (&str, bool)> {
         self.keys.get(&owner).into_iter().flatten().map(|(key, &used)| (key.as_str(), used))
+    }
+
+    /// Looks for differences that 32-bit numbers lose. Each of `rows` is the value of `key` on one
+    /// node or edge, as [`value::numbers`] takes it.
+    pub fn watch(
+        &mut self,
+        owner: Owner,
+        key: &str,
+        rows: impl IntoIterator<Item = impl AsRef<str>>,
+    ) {
+        let spreads = self.spreads.entry((owner, key.into())).or_default();
+        for row in rows {
+            if !spreads.is_empty() && spreads.iter().all(Spread::is_wide) {
+                break;
+            }
+            let mut column = 0;
+            // Whoever reads the numbers reports their faults.
+            let _ = value::each_in_list(row.as_ref(), |field| {
+                spreads.resize(spreads.len().max(column + 1), Spread::default());
+                spreads[column].add(field);
+                column += 1;
+                Ok(())
+            });
+        }
+    }
+
+    fn too_fine(&self) -> Vec<String> {
+        const SPELLED_OUT: usize = 3;
+        let columns = self.spreads.iter().flat_map(|((owner, key), spreads)| {
+            spreads.iter().enumerate().filter_map(move |(column, spread)| {
+                let name = if spreads.len() > 1 { format!("{key}[{column}]") } else { key.clone() };
+                Some((format!("{} column {}", owner.noun(), quoted(&name)), spread.loss()?))
+            })
+        });
+        let columns = Vec::from_iter(columns);
+        let (first, rest) = columns.split_at(columns.len().min(SPELLED_OUT));
+        let rest = (!rest.is_empty()).then(|| {
+            format!("also too fine for 32-bit numbers: {}", listed(rest.iter().map(|row| &row.0)))
+        });
+        first.iter().map(|(name, loss)| format!("the {name} {loss}")).chain(rest).collect()
     }
 
     pub fn sentences(&self, data: &Dataset) -> Vec<String> {
@@ -98,6 +141,7 @@ impl Notes {
                 ));
             }
         }
+        lines.extend(self.too_fine());
         lines.extend(near_twins(&data.classes, "classes"));
         lines.extend(near_twins(&data.labels, "node labels"));
         lines.extend(near_twins(&data.edge_labels, "edge labels"));

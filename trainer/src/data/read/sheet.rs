@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::keys::find;
 use super::limits;
+use super::notes::{Notes, Owner};
 use crate::data::value::{self, Commas};
 use crate::wording::{counted, quoted};
 
@@ -110,6 +111,14 @@ impl Sheet {
             }
         }
         Ok(numbers)
+    }
+
+    /// Shows `notes` the text of the [`numbers`](Self::numbers) under `keys`.
+    pub fn watch(&self, keys: &[&str], owner: Owner, notes: &mut Notes) {
+        for key in keys {
+            let rows = self.by_item(key).into_iter().flatten();
+            notes.watch(owner, key, rows.filter_map(|text| self.commas.settle(text.trim()).ok()));
+        }
     }
 
     /// Items without a value are not marked.

@@ -11,11 +11,14 @@ use crate::program::definition::Program;
 use crate::program::linear::Linear;
 use crate::program::op::{Binary, Domain, Op, Reducer, Value};
 
+/// `None` is the identity, whose matrix grows with the square of the outputs.
+type Slope = Option<DMatrix<f64>>;
+
 /// `logits = bias + Σ matrix × pool`.
 pub(crate) struct LinearHead {
     pub bias: DVector<f64>,
     /// In the program's order.
-    pub readouts: Vec<(Value, DMatrix<f64>)>,
+    pub readouts: Vec<(Value, Slope)>,
 }
 
 impl LinearHead {
@@ -25,17 +28,45 @@ impl LinearHead {
             Some(&program[program.output.value]).filter(|output| output.domain == Domain::Graph)?;
         let mut head = Self { bias: DVector::zeros(output.width), readouts: Vec::new() };
         // How the logits depend on each value that is still to be followed, from the last one back.
-        let mut slopes =
-            BTreeMap::from([(program.output.value, DMatrix::identity(output.width, output.width))]);
+        let mut slopes = BTreeMap::from([(program.output.value, Slope::None)]);
+        let identity = || DMatrix::identity(output.width, output.width);
         while let Some((value, slope)) = slopes.pop_last() {
             let width = |value: Value| program[value].width;
+            let is_whole_and_new =
+                |value: Value| width(value) == output.width && !slopes.contains_key(&value);
+            let slope = match (slope, &program[value].op) {
+                (slope, Op::Pool { .. }) => {
+                    head.readouts.insert(0, (value, slope));
+                    continue;
+                }
+                (None, &Op::Constant(tensor)) => {
+                    head.bias += program[tensor].column(0).map(f64::from);
+                    continue;
+                }
+                (None, &Op::Dense { input, affine }) if !slopes.contains_key(&input) => {
+                    let Linear { weight, bias, .. } = program.linear(affine);
+                    head.bias += bias.cast::<f64>();
+                    slopes.insert(input, Some(weight.cast()));
+                    continue;
+                }
+                (None, &Op::Binary { kind: Binary::Add, a, b })
+                    if a != b && is_whole_and_new(a) && is_whole_and_new(b) =>
+                {
+                    slopes.extend([(a, None), (b, None)]);
+                    continue;
+                }
+                (slope, _) => slope.unwrap_or_else(identity),
+            };
             let mut pass = |to: Value, slope: DMatrix<f64>| {
                 // An operand whose channels are repeated gets the sum of their slopes.
                 let run = slope.ncols() / width(to);
                 let sums = DMatrix::from_fn(slope.nrows(), width(to), |row, column| {
                     slope.view((row, column * run), (1, run)).sum()
                 });
-                slopes.entry(to).and_modify(|earlier| *earlier += &sums).or_insert(sums);
+                slopes
+                    .entry(to)
+                    .and_modify(|earlier| *earlier.get_or_insert_with(identity) += &sums)
+                    .or_insert(Some(sums));
             };
             let scaled = |by: Value, factor: fn(f64) -> f64| {
                 let Op::Constant(tensor) = program[by].op else { return None };
@@ -45,7 +76,6 @@ impl LinearHead {
                 }))
             };
             match program[value].op {
-                Op::Pool { .. } => head.readouts.insert(0, (value, slope)),
                 Op::Constant(tensor) => {
                     head.bias += slope * program[tensor].column(0).map(f64::from)
                 }
@@ -98,7 +128,9 @@ pub(super) fn before_pools(program: &Program) -> Result<Program> {
     let mut logits = to.new.constant(program.output.value, head.bias.cast::<f32>().as_slice());
     for (pool, slope) in head.readouts {
         if let Op::Pool { reducer, input } = program[pool].op {
-            let bias = DVector::zeros(slope.nrows());
+            let outputs = program[program.output.value].width;
+            let slope = slope.unwrap_or_else(|| DMatrix::identity(outputs, outputs));
+            let bias = DVector::zeros(outputs);
             let shares = to.new.linear(
                 input,
                 &Linear { weight: slope.cast(), bias, activation: Activation::Identity },

@@ -4,6 +4,7 @@ use super::published;
 use crate::analysis::{mean, standard_deviation};
 use crate::study::record::Step;
 use crate::study::results::{Results, Trial};
+use crate::study::standing::Standing;
 
 pub(super) struct Cell<'r> {
     pub data: &'r str,
@@ -13,6 +14,7 @@ pub(super) struct Cell<'r> {
     /// Each fold's test accuracy at the step that [`choose`] picks among all trials.
     pub honest: Option<[f64; 2]>,
     pub published: Option<[f64; 2]>,
+    pub standing: Standing,
 }
 
 /// The paper's figure: the step with the highest test accuracy, averaged over the folds. The test
@@ -33,6 +35,7 @@ impl<'r> Cell<'r> {
             best: best(&trials),
             honest: honest(&trials),
             published: published::accuracy(data, results.facts(data).graphs, variant),
+            standing: standing(data, variant, &trials, &results.facts(data).majority),
             trials,
         };
         groups.into_iter().map(cell).collect()
@@ -71,12 +74,35 @@ fn best<'r>(trials: &[&'r Trial<'r>]) -> Option<Best<'r>> {
     all.reduce(|best, next| if next.accuracy[0] > best.accuracy[0] { next } else { best })
 }
 
-fn honest(trials: &[&Trial<'_>]) -> Option<[f64; 2]> {
+/// For each fold, the step that [`choose`] picks among all trials.
+fn honest_steps<'t>(trials: &[&'t Trial<'_>]) -> Vec<Option<&'t Step>> {
     let fold = |fold: usize| {
-        let steps = trials.iter().flat_map(|trial| &trial.records[fold].steps);
-        choose(steps).map(|(_, step)| step.test)
+        choose(trials.iter().flat_map(|trial| &trial.records[fold].steps)).map(|(_, step)| step)
     };
-    percent((0..trials.first()?.records.len()).map(fold))
+    (0..trials.first().map_or(0, |trial| trial.records.len())).map(fold).collect()
+}
+
+fn honest(trials: &[&Trial<'_>]) -> Option<[f64; 2]> {
+    percent(honest_steps(trials).into_iter().map(|step| Some(step?.test)))
+}
+
+/// `majority` has each fold's baseline.
+fn standing(data: &str, variant: &str, trials: &[&Trial<'_>], majority: &[f64]) -> Standing {
+    let steps: Vec<_> = honest_steps(trials).into_iter().collect::<Option<_>>().unwrap_or_default();
+    let over_folds = |figure: fn(&Step) -> Option<f64>| {
+        mean(&Vec::from_iter(steps.iter().filter_map(|step| figure(step))))
+    };
+    let (accuracy, majority_baseline) = (over_folds(|step| Some(step.test)), mean(majority));
+    Standing {
+        dataset: data.into(),
+        variant: variant.into(),
+        layers: None,
+        accuracy,
+        balanced_accuracy: over_folds(|step| step.balanced),
+        majority_baseline,
+        // Gains and losses that cancel over the folds must not pass by their rounding.
+        beats_baseline: accuracy.zip(majority_baseline).map(|(own, base)| own > base + 1e-12),
+    }
 }
 
 /// The step of the highest validation accuracy, and among those of the lowest validation loss; the
@@ -99,6 +125,7 @@ mod tests {
             validation: Some(validation),
             validation_loss: Some(loss),
             test,
+            balanced: None,
         };
         Record { steps: steps.iter().map(step).collect(), ..Record::default() }
     }
@@ -119,7 +146,13 @@ mod tests {
 
     #[test]
     fn without_validation_graphs_the_last_epoch_is_the_honest_one() {
-        let step = |test| Step { train: None, validation: None, validation_loss: None, test };
+        let step = |test| Step {
+            train: None,
+            validation: None,
+            validation_loss: None,
+            test,
+            balanced: None,
+        };
         assert_eq!(choose([step(0.9), step(0.6)].iter()).unwrap().0, 1);
     }
 }

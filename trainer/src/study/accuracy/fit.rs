@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::Result;
-use crate::analysis::{EvalOptions, evaluate};
+use crate::analysis::measure;
 use crate::data::Dataset;
 use crate::study::record::{Failure, Record, Step};
 use crate::train::{Epoch, Fit, Outcome, Part, Settings, Split, Trainer};
@@ -48,14 +48,14 @@ pub(in crate::study) fn fit(
 /// The one step of a model that has no epochs.
 fn solved(fit: &Fit<'_>, data: &Dataset, split: &Split) -> Result<Step> {
     let model = fit.export()?;
-    let accuracy = |graphs: &[usize]| {
-        evaluate(&model, data, graphs, &EvalOptions::default()).map(|found| found.accuracy)
-    };
-    let validation = (!split.validation.is_empty()).then(|| accuracy(&split.validation));
+    let [train, validation, test] = [&split.train, &split.validation, &split.test]
+        .map(|graphs| (!graphs.is_empty()).then(|| measure(&model, data, graphs)).transpose());
+    let test = test?.expect("no fold is empty");
     Ok(Step {
-        train: Some(accuracy(&split.train)?),
-        validation: validation.transpose()?,
+        train: train?.and_then(|found| found.accuracy),
+        validation: validation?.and_then(|found| found.accuracy),
         validation_loss: None,
-        test: accuracy(&split.test)?,
+        test: test.accuracy.expect("the model classifies"),
+        balanced: test.balanced_accuracy,
     })
 }

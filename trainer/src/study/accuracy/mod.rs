@@ -15,10 +15,12 @@ use super::results::{Output, Results};
 
 pub(super) fn output(results: &Results<'_>) -> Output {
     let cells = cell::Cell::all(results);
+    let standings = Vec::from_iter(cells.iter().map(|cell| cell.standing.clone()));
     Output {
         runs: tables::runs(results),
         summary: tables::summary(&cells),
         digest: tables::digest(&cells),
-        page: page::page(results, &cells),
+        page: page::page(results, &cells, &standings),
+        standings,
     }
 }

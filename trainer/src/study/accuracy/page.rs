@@ -7,10 +7,11 @@ use crate::study::file::SUBTREE;
 use crate::study::html::Page;
 use crate::study::plan::distinct;
 use crate::study::results::Results;
+use crate::study::standing::Standing;
 use crate::wording::counted;
 
-pub(super) fn page(results: &Results<'_>, cells: &[Cell<'_>]) -> String {
-    let (plan, mut page) = (&results.folder.plan, Page::new(results));
+pub(super) fn page(results: &Results<'_>, cells: &[Cell<'_>], standings: &[Standing]) -> String {
+    let (plan, mut page) = (&results.folder.plan, Page::new(results, standings));
     let honest = match plan.held_out {
         0.0 => "each fold's last epoch, since no graphs were held out for validation".into(),
         share => format!(
@@ -24,7 +25,9 @@ pub(super) fn page(results: &Results<'_>, cells: &[Cell<'_>]) -> String {
          deviation over the folds. Best epoch is the figure of Xu, Hu, Leskovec and Jegelka \
          (2019): the epoch whose mean over the test folds is highest, which is optimistic. Honest \
          takes {honest}. Where a variant has several configurations, each figure chooses among \
-         them as it does among epochs; so does the baseline among its rounds and costs.",
+         them as it does among epochs; so does the baseline among its rounds and costs. \
+         Balanced is the mean recall of the classes at the honest epoch, and majority the accuracy \
+         of always answering a test fold's commonest class.",
         plan.folds
     );
     page.element("h2", "Test accuracy");

@@ -6,7 +6,8 @@
 
 use std::collections::HashMap;
 
-use super::svm::{Machine, Row};
+use super::svm::{Row, predictions};
+use crate::analysis::Decisions;
 use crate::analysis::wl::Refinement;
 use crate::data::Dataset;
 use crate::study::record::{Record, Step};
@@ -40,15 +41,19 @@ impl Subtrees {
         let classes = data.graphs().iter().enumerate().map(class).collect::<Result<Vec<_>>>()?;
         let mut record = Record::default();
         for rounds in 1..self.0.len() {
-            let rows = self.rows(rounds);
-            let mut machine = Machine::new(&rows, &classes, &split.train);
-            for cost in COSTS {
-                machine.fit(cost);
+            for chosen in predictions(&self.rows(rounds), &classes, &split.train, &COSTS) {
+                let [train, validation, test] =
+                    [&split.train, &split.validation, &split.test].map(|graphs| {
+                        let mut decisions = Decisions::default();
+                        graphs.iter().for_each(|&at| decisions.add_class(classes[at], chosen[at]));
+                        decisions
+                    });
                 record.steps.push(Step {
-                    train: machine.accuracy(&split.train),
-                    validation: machine.accuracy(&split.validation),
+                    train: train.accuracy(),
+                    validation: validation.accuracy(),
                     validation_loss: None,
-                    test: machine.accuracy(&split.test).expect("no fold is empty"),
+                    test: test.accuracy().expect("no fold is empty"),
+                    balanced: test.balanced_accuracy(),
                 });
             }
         }

@@ -18,15 +18,6 @@ const TOLERANCE: f64 = 1e-3;
 pub(super) type Row = Vec<(u32, f32)>;
 type Vector = DVector<f64>;
 
-pub(super) struct Machine<'a> {
-    rows: &'a [Row],
-    classes: &'a [usize],
-    train: &'a [usize],
-    /// For each class but the first of two, whose weights would mirror the second's. The last
-    /// weight is the bias.
-    planes: Vec<(usize, Vector)>,
-}
-
 fn dot(row: &Row, weights: &Vector) -> f64 {
     let weights = weights.as_slice();
     let terms = row.iter().map(|&(at, value)| weights[at as usize] * f64::from(value));
@@ -39,34 +30,35 @@ fn add(row: &Row, factor: f64, sum: &mut Vector) {
     sum[sum.len() - 1] += factor;
 }
 
-impl<'a> Machine<'a> {
-    pub fn new(rows: &'a [Row], classes: &'a [usize], train: &'a [usize]) -> Self {
-        let width = rows.iter().flatten().map(|&(column, _)| column as usize + 1).max();
-        let last = classes.iter().copied().max().unwrap_or(0);
-        let plane = |class| (class, Vector::zeros(width.unwrap_or(0) + 1));
-        Self { rows, classes, train, planes: (usize::from(last == 1)..=last).map(plane).collect() }
-    }
-
-    /// It starts from the last solution, so rising costs are quickest.
-    pub fn fit(&mut self, cost: f64) {
-        for (class, weights) in &mut self.planes {
-            let sign = |at: usize| if self.classes[at] == *class { 1.0 } else { -1.0 };
-            let examples: Vec<_> =
-                self.train.iter().map(|&at| (&self.rows[at], sign(at))).collect();
-            minimise(&examples, cost, weights);
+/// For each of `costs`, the class that a machine fitted to the rows `train` gives to each row. Each
+/// fit starts from the last, so rising costs are quickest.
+pub(super) fn predictions(
+    rows: &[Row],
+    classes: &[usize],
+    train: &[usize],
+    costs: &[f64],
+) -> Vec<Vec<usize>> {
+    let width = rows.iter().flatten().map(|&(column, _)| column as usize + 1).max().unwrap_or(0);
+    let last = classes.iter().copied().max().unwrap_or(0);
+    // The plane of the first of two classes would mirror the second's.
+    let (first, start) = if last == 1 { (1, 0.0) } else { (0, f64::NEG_INFINITY) };
+    let mut best = vec![vec![(start, 0); rows.len()]; costs.len()];
+    // One plane at a time, since each has a weight for each column. Its last is the bias.
+    for class in first..=last {
+        let sign = |at: usize| if classes[at] == class { 1.0 } else { -1.0 };
+        let examples: Vec<_> = train.iter().map(|&at| (&rows[at], sign(at))).collect();
+        let mut weights = Vector::zeros(width + 1);
+        for (&cost, best) in costs.iter().zip(&mut best) {
+            minimise(&examples, cost, &mut weights);
+            for (row, best) in rows.iter().zip(best) {
+                let side = dot(row, &weights);
+                if side > best.0 || side == best.0 && last != 1 {
+                    *best = (side, class);
+                }
+            }
         }
     }
-
-    pub fn accuracy(&self, rows: &[usize]) -> Option<f64> {
-        let right = rows.iter().filter(|&&at| self.predict(&self.rows[at]) == self.classes[at]);
-        (!rows.is_empty()).then(|| right.count() as f64 / rows.len() as f64)
-    }
-
-    fn predict(&self, row: &Row) -> usize {
-        let sides = self.planes.iter().map(|(class, weights)| (dot(row, weights), *class));
-        let mirrored = (self.planes.len() == 1).then_some((0.0, 0));
-        sides.chain(mirrored).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, class)| class)
-    }
+    best.into_iter().map(|all| all.into_iter().map(|(_, class)| class).collect()).collect()
 }
 
 fn minimise(examples: &[(&Row, f64)], cost: f64, weights: &mut Vector) {
@@ -123,12 +115,12 @@ mod tests {
     #[test]
     fn two_opposite_points_give_the_closed_form() {
         let rows = [vec![(0, -1.0)], vec![(0, 1.0)]];
-        let mut machine = Machine::new(&rows, &[0, 1], &[0, 1]);
+        let mut weights = Vector::zeros(2);
         for cost in [0.1, 1.0, 10.0] {
-            machine.fit(cost);
+            minimise(&[(&rows[0], -1.0), (&rows[1], 1.0)], cost, &mut weights);
             // ½ w² + 2C (1 − w)² is least here.
             let expected = 4.0 * cost / (1.0 + 4.0 * cost);
-            assert!((machine.planes[0].1[0] - expected).abs() < 1e-9);
+            assert!((weights[0] - expected).abs() < 1e-9);
         }
     }
 
@@ -136,8 +128,7 @@ mod tests {
     fn it_tells_three_classes_apart_whose_rows_are_nearly_parallel() {
         let row = |index: u32| vec![(0, 1.0), (1 + index % 3, 0.01), (4 + index, 0.005)];
         let rows: Vec<_> = (0..7).map(row).collect();
-        let mut machine = Machine::new(&rows, &[0, 1, 2, 0, 1, 2, 0], &[0, 1, 2, 6]);
-        machine.fit(1e5);
-        assert_eq!(machine.accuracy(&[3, 4, 5]), Some(1.0));
+        let classes = [0, 1, 2, 0, 1, 2, 0];
+        assert_eq!(predictions(&rows, &classes, &[0, 1, 2, 6], &[1e5]), [classes]);
     }
 }

@@ -4,6 +4,10 @@ use super::cell::{self, Best, Cell};
 use crate::study::results::{Results, Trial};
 use crate::study::table::{Row, Table, setting_columns};
 
+fn in_percent(share: Option<f64>) -> Option<f64> {
+    share.map(|share| 100.0 * share)
+}
+
 pub(super) fn runs(results: &Results<'_>) -> Table {
     let plan = &results.folder.plan;
     let settings = setting_columns(&plan.configurations);
@@ -16,8 +20,12 @@ pub(super) fn runs(results: &Results<'_>) -> Table {
             if let Some((at, step)) = cell::choose(record.steps.iter()) {
                 let epoch = (record.epochs > 0).then_some(at as f64 + 1.0);
                 row.number("honest_epoch", epoch, 0);
-                row.number("validation_accuracy", step.validation.map(|share| 100.0 * share), 2);
+                row.number("validation_accuracy", in_percent(step.validation), 2);
                 row.number("honest_accuracy", 100.0 * step.test, 2);
+                let majority = results.facts(&configuration.data).majority.get(job.fold).copied();
+                row.number("balanced_accuracy", in_percent(step.balanced), 2);
+                row.number("majority_baseline", in_percent(majority), 2);
+                row.verdict(majority.map(|majority| step.test > majority));
             }
             rows.push(row);
         }
@@ -45,6 +53,9 @@ pub(super) fn summary(cells: &[Cell<'_>]) -> Table {
                 row.text("best_epoch", step + 1).text("epochs", trial.records[0].epochs);
             }
         }
+        row.number("balanced_accuracy", in_percent(cell.standing.balanced_accuracy), 1);
+        row.number("majority_baseline", in_percent(cell.standing.majority_baseline), 1);
+        row.verdict(cell.standing.beats_baseline);
         row
     };
     let first = ["dataset", "variant", "best_epoch_accuracy", "honest_accuracy"];
@@ -63,6 +74,9 @@ pub(super) fn digest(cells: &[Cell<'_>]) -> Table {
         if cell.published.is_some() {
             row.text("paper", both(cell.published));
         }
+        row.number("balanced", in_percent(cell.standing.balanced_accuracy), 1);
+        row.number("majority", in_percent(cell.standing.majority_baseline), 1);
+        cell.standing.mark("warning", &mut row);
         row
     };
     Table::new(&["dataset", "variant"], cells.iter().map(row))

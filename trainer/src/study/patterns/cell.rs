@@ -6,6 +6,7 @@ use crate::data::MOTIF;
 use crate::study::plan::{Job, distinct};
 use crate::study::record::Finding;
 use crate::study::results::{Results, Trial};
+use crate::study::standing::Standing;
 
 pub(super) struct Cell<'r> {
     pub data: &'r str,
@@ -13,6 +14,8 @@ pub(super) struct Cell<'r> {
     pub layers: usize,
     /// Whether the paper's figures are about the same data and class.
     comparable: bool,
+    /// The baseline of the test graphs, which all folds share.
+    majority: Option<f64>,
     /// Those that were tried, and those that were kept.
     pub configurations: [usize; 2],
     pub models: Vec<Model<'r>>,
@@ -77,7 +80,9 @@ impl<'r> Cell<'r> {
             trials.retain(|trial| is_kept(trial, results.folder.plan.threshold));
             let models = trials.iter().flat_map(|&trial| Model::of(trial)).collect();
             let comparable = facts.built_in && facts.class == "1";
-            Self { data, arch, layers, comparable, configurations: [tried, trials.len()], models }
+            let (majority, configurations) =
+                (facts.majority.first().copied(), [tried, trials.len()]);
+            Self { data, arch, layers, comparable, majority, configurations, models }
         });
         let mut cells: Vec<_> = cells.collect();
         cells.sort_by_key(|c| (order.iter().position(|&key| key == (c.data, c.arch)), c.layers));
@@ -86,6 +91,24 @@ impl<'r> Cell<'r> {
 
     pub fn patterns(&self) -> Vec<&'r str> {
         patterns(self.models.iter().map(|model| model.finding))
+    }
+
+    /// How many of the models do no better than the majority baseline.
+    pub fn at_baseline(&self) -> Option<usize> {
+        let majority = self.majority?;
+        Some(self.models.iter().filter(|model| model.finding.test.accuracy <= majority).count())
+    }
+
+    pub fn standing(&self) -> Standing {
+        Standing {
+            dataset: self.data.into(),
+            variant: self.arch.into(),
+            layers: Some(self.layers),
+            accuracy: self.mean(|model| Some(model.finding.test.accuracy)),
+            balanced_accuracy: self.mean(|model| model.finding.test.balanced_accuracy),
+            majority_baseline: self.majority,
+            beats_baseline: self.at_baseline().filter(|_| !self.models.is_empty()).map(|n| n == 0),
+        }
     }
 
     /// Over the models that have it.

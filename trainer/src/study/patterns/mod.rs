@@ -18,11 +18,13 @@ use crate::{Error, ModelFile, Result};
 pub(super) fn output(results: &Results<'_>) -> Result<Output> {
     keep_models(results)?;
     let cells = Cell::all(results);
+    let standings = Vec::from_iter(cells.iter().map(Cell::standing));
     Ok(Output {
         runs: tables::runs(results),
         summary: tables::summary(&cells),
         digest: tables::digest(&cells),
-        page: page::page(results, &cells)?,
+        page: page::page(results, &cells, &standings)?,
+        standings,
     })
 }
 

@@ -7,11 +7,16 @@ use crate::analysis::mean;
 use crate::study::html::{Page, escape};
 use crate::study::plan::distinct;
 use crate::study::results::Results;
+use crate::study::standing::{NO_BETTER, Standing};
 use crate::study::table::{Row, Table, fixed};
 use crate::wording::counted;
 
-pub(super) fn page(results: &Results<'_>, cells: &[Cell<'_>]) -> Result<String> {
-    let (plan, mut page) = (&results.folder.plan, Page::new(results));
+pub(super) fn page(
+    results: &Results<'_>,
+    cells: &[Cell<'_>],
+    standings: &[Standing],
+) -> Result<String> {
+    let (plan, mut page) = (&results.folder.plan, Page::new(results, standings));
     let by_set: Vec<_> = cells.chunk_by(|a, b| a.data == b.data).collect();
     let kept: usize = cells.iter().map(|cell| cell.configurations[1]).sum();
     let models = counted(cells.iter().map(|cell| cell.models.len()).sum(), "model");
@@ -72,7 +77,8 @@ const DETAILS: &str = "\
 Raw degree is what the nodes' degrees would score in place of CAM: a pattern's real floor. A graph \
 is skipped if the pattern marks all its nodes or none. ± is the standard deviation over models. On \
 the generated sets, a model is fooled by a graph with class 1's average degree and no motif if it \
-answers class 1.";
+answers class 1. Balanced accuracy is the mean recall of the classes, and the majority baseline the \
+accuracy of always answering the commonest one. A row is marked if any of its models does no better.";
 
 const NORMS: &str = "\
 A dot for each model and pattern. The norm is the sum of the spectral norms of the message-passing \
@@ -113,7 +119,13 @@ fn by_depth(cells: &[Cell<'_>]) -> Table {
                     let tag = if cell.pattern() == Some(name) { "b" } else { "span" };
                     let paper = cell.published(name).map(|p| format!(" <small>({p:.2})</small>"));
                     let ours = fixed(cell.plausibility(name), 2);
-                    format!("<{tag}>{ours}</{tag}>{}", paper.unwrap_or_default())
+                    let mark =
+                        cell.standing().falls_short().then(|| format!(" <mark>{NO_BETTER}</mark>"));
+                    format!(
+                        "<{tag}>{ours}</{tag}>{}{}",
+                        paper.unwrap_or_default(),
+                        mark.unwrap_or_default()
+                    )
                 });
                 row.text(counted(layers, "layer"), html.unwrap_or_default());
             }
@@ -140,7 +152,10 @@ fn details(cells: &[Cell<'_>]) -> Table {
         let (mut row, [tried, kept]) = (Row::default(), cell.configurations);
         row.text("Architecture", cell.arch).text("Layers", cell.layers);
         row.text("Configurations kept", format!("{kept} of {tried}"));
-        row.number("Test accuracy", cell.mean(|model| Some(model.finding.test.accuracy)), 3);
+        let standing = cell.standing();
+        row.number("Test accuracy", standing.accuracy, 3);
+        row.number("Balanced accuracy", standing.balanced_accuracy, 3);
+        row.number("Majority baseline", standing.majority_baseline, 3);
         for name in &names {
             let both = cell.plausibility(name).zip(cell.spread(name));
             let both = both.map(|(mean, spread)| format!("{mean:.2} ± {spread:.2}"));
@@ -154,6 +169,7 @@ fn details(cells: &[Cell<'_>]) -> Table {
         if let Some(fooled) = cell.mean(|model| model.finding.fooled) {
             row.text("Fooled", format!("{:.0}%", 100.0 * fooled));
         }
+        standing.mark("Warning", &mut row);
         row
     };
     Table::new(&[], cells.iter().map(row))

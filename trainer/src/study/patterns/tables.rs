@@ -31,17 +31,22 @@ pub(super) fn runs(results: &Results<'_>) -> Table {
             row.text("kept", model.is_some());
             row.text("model", model.map(|model| model.file()).unwrap_or_default());
             row.number("mean_validation_accuracy", cell::validation_accuracy(trial), 4);
-            record.finding.iter().for_each(|finding| describe(finding, &mut row));
+            let majority = results.facts(&configuration.data).majority.get(job.fold).copied();
+            record.finding.iter().for_each(|finding| describe(finding, majority, &mut row));
             rows.push(row);
         }
     }
     Table::new(&["dataset", "arch", "layers"], rows)
 }
 
-fn describe(finding: &Finding, row: &mut Row) {
+fn describe(finding: &Finding, majority: Option<f64>, row: &mut Row) {
     let test = &finding.test;
     row.number("validation_accuracy", finding.validation_accuracy, 4);
-    row.number("test_accuracy", test.accuracy, 4).text("unconverged", test.unconverged);
+    row.number("test_accuracy", test.accuracy, 4);
+    row.number("balanced_accuracy", test.balanced_accuracy, 4);
+    row.number("majority_baseline", majority, 4);
+    row.verdict(majority.map(|majority| test.accuracy > majority));
+    row.text("unconverged", test.unconverged);
     row.text("pattern", test.pattern.as_deref().unwrap_or_default());
     row.number("fooled", finding.fooled, 4);
     for name in cell::patterns(std::iter::once(finding)) {
@@ -71,7 +76,12 @@ pub(super) fn summary(cells: &[Cell<'_>]) -> Table {
         let mut row = head(cell);
         row.text("pattern", cell.pattern().unwrap_or_default());
         row.number("fooled", cell.mean(|model| model.finding.fooled), 3);
-        row.number("test_accuracy", cell.mean(|model| Some(model.finding.test.accuracy)), 3);
+        let standing = cell.standing();
+        row.number("test_accuracy", standing.accuracy, 3);
+        row.number("balanced_accuracy", standing.balanced_accuracy, 3);
+        row.number("majority_baseline", standing.majority_baseline, 3);
+        row.verdict(standing.beats_baseline);
+        row.number("models_at_baseline", cell.at_baseline().map(|count| count as f64), 0);
         row.text("configurations", cell.configurations[0]);
         row.text("kept_configurations", cell.configurations[1]);
         for name in cell.patterns() {
@@ -94,7 +104,13 @@ pub(super) fn summary(cells: &[Cell<'_>]) -> Table {
 pub(super) fn digest(cells: &[Cell<'_>]) -> Table {
     let row = |cell: &Cell<'_>| {
         let mut row = head(cell);
-        row.number("accuracy", cell.mean(|model| Some(model.finding.test.accuracy)), 2);
+        let standing = cell.standing();
+        row.number("accuracy", standing.accuracy, 2).number(
+            "balanced",
+            standing.balanced_accuracy,
+            2,
+        );
+        row.number("majority", standing.majority_baseline, 2);
         for name in cell.patterns() {
             let spread = cell.spread(name).map(|spread| format!(" ±{spread:.2}"));
             let both = fixed(cell.plausibility(name), 2) + &spread.unwrap_or_default();
@@ -105,12 +121,13 @@ pub(super) fn digest(cells: &[Cell<'_>]) -> Table {
         if let Some(fooled) = cell.mean(|model| model.finding.fooled) {
             row.text("fooled", format!("{:.0}%", 100.0 * fooled));
         }
+        standing.mark("warning", &mut row);
         row
     };
     let models = cells.iter().flat_map(|cell| &cell.models);
     let names = cell::patterns(models.map(|model| model.finding));
     let names: Vec<_> = names.into_iter().map(|name| column(name, "")).collect();
-    let first = ["dataset", "arch", "layers", "models", "accuracy"];
+    let first = ["dataset", "arch", "layers", "models", "accuracy", "balanced", "majority"];
     let first: Vec<_> = first.into_iter().chain(names.iter().map(String::as_str)).collect();
     Table::new(&first, cells.iter().map(row))
 }

@@ -151,11 +151,16 @@ impl<'a> Batcher<'a> {
     /// Batches for scoring. They are large, because more graphs share more colours.
     pub fn cover(&mut self, groups: &[Group]) -> Vec<Batch> {
         const NODES_AND_ARCS: usize = 1 << 16;
-        let (all, mut size) = (self.sharing.view.data.graphs(), 0);
+        const LOGITS: usize = 1 << 21;
+        let (all, outputs) = (self.sharing.view.data.graphs(), self.program.output.names.len());
+        let (mut size, mut logits) = (0, 0);
         let runs = groups.split_inclusive(|group| {
             size += all[group.graph].nodes() + all[group.graph].arcs();
-            let full = size >= NODES_AND_ARCS;
-            size *= usize::from(!full);
+            logits += group.places.len() * outputs;
+            let full = size >= NODES_AND_ARCS || logits >= LOGITS;
+            if full {
+                (size, logits) = (0, 0);
+            }
             full
         });
         runs.map(|groups| self.batch(groups)).collect()

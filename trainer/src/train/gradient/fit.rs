@@ -15,8 +15,11 @@ use crate::data::examples::Group;
 use crate::train::loss::Tally;
 use crate::train::outcome::{Expected, Fit, Outcome, Stop};
 use crate::train::problem::{Problem, Stream};
-use crate::train::progress::{Epoch, Part};
+use crate::train::progress::{Epoch, Part, Work};
 use crate::{ModelFile, Result};
+
+/// The most logits that are kept to hold the runtime against.
+const MOST_COMPARED: usize = 1 << 22;
 
 /// The epoch with the lowest validation loss so far.
 struct Best {
@@ -55,6 +58,9 @@ pub(in crate::train) fn fit<'d>(
         // Of equal size, since a last batch of a few graphs would unsettle weights and statistics.
         let steps = order.len().div_ceil(settings.batch_size);
         for step in 0..steps {
+            if number == 1 {
+                (problem.watcher)(Work::Batches([step, steps]));
+            }
             let graphs = &order[step * order.len() / steps..(step + 1) * order.len() / steps];
             learner.step(&batcher.borrow_mut().batch(graphs), rate, &mut tally)?;
         }
@@ -101,8 +107,15 @@ pub(in crate::train) fn fit<'d>(
     let held_out =
         [Part::Test, Part::Validation].into_iter().find(|&part| !batches(part).is_empty());
     let compared = held_out.unwrap_or(Part::Train);
-    let expected = learner.expected(batches(compared))?;
-    let (groups, units) = (parts[compared as usize].0.clone(), problem.goal.units());
+    let units = problem.goal.units();
+    let mut room = MOST_COMPARED;
+    let within_room = |group: &&Group| {
+        let left = room;
+        room = room.saturating_sub(group.places.len() * units.len());
+        left > 0
+    };
+    let groups = Vec::from_iter(parts[compared as usize].0.iter().take_while(within_room).cloned());
+    let expected = learner.expected(&batcher.borrow_mut().cover(&groups))?;
     let expected = Expected { groups, units, ..expected };
     if expected.logits.iter().any(|logit| !logit.is_finite()) {
         return Ok(Outcome::Diverged { epoch: kept_epoch });

@@ -71,7 +71,14 @@ pub(super) fn read(
 fn texts(parts: &mut SetFiles<'_, '_>, part: Part, arcs: usize) -> Result<Vec<Text>> {
     let options = parts.reader.options;
     let keys = part.keys(options, part.noun()).into_iter();
-    let texts = keys.filter_map(|key| parts.optional(Owner::Edge, key, arcs).transpose()).collect();
+    let texts = keys.filter_map(|key| {
+        let text = parts.optional(Owner::Edge, key, arcs).transpose()?;
+        if let (Ok(text), Part::Attributes | Part::Weights) = (&text, part) {
+            parts.reader.notes.watch(Owner::Edge, key, text.lines());
+        }
+        Some(text)
+    });
+    let texts = texts.collect();
     parts.reader.edge_findings.read(options, part, |_| Result::map(texts, |texts| (texts, 1)))
 }
 

@@ -42,8 +42,9 @@ pub(in super::super) fn read(
     let labels: Vec<_> = labels.iter().flat_map(Text::lines).map(one_category).collect();
     let mut blocks = Vec::new();
     for key in attribute_keys {
-        blocks
-            .extend(parts.optional(Owner::Node, key, nodes)?.as_ref().map(attributes).transpose()?);
+        let Some(text) = parts.optional(Owner::Node, key, nodes)? else { continue };
+        blocks.push(attributes(&text)?);
+        parts.reader.notes.watch(Owner::Node, key, text.lines());
     }
     let mut masks = Vec::new();
     for (pattern, key) in options.mask_keys() {

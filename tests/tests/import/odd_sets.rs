@@ -72,7 +72,10 @@ fn every_command_keeps_the_one_way_arcs_of_an_imported_model() {
         graphcam!("self-test", model, set, "--out", scratch.path("self-test")),
     ] {
         let said = run.ok().stderr;
-        assert!(said.contains("kept edges one-way") && !said.contains("added the reverse"), "{said}");
+        assert!(
+            said.contains("kept edges one-way") && !said.contains("added the reverse"),
+            "{said}"
+        );
     }
     assert!(graphcam!("inspect", set).ok().stderr.contains("added the reverse"));
 }
@@ -123,7 +126,11 @@ fn a_skipped_number_is_an_empty_graph_where_the_other_files_count_it() {
     }
     for (indicator, classes) in [("1 4", "7 8 9"), ("1 3", "class 7 8 9"), ("1 2", "7 8 9")] {
         let error = load(indicator, classes).unwrap_err().to_string();
-        assert!(error.contains("T_graph_labels.txt") && error.contains("a line for each"), "{error}");
+        assert!(
+            error.contains("T_graph_labels.txt") && error.contains("a line for each"),
+            "{error}"
+        );
+        assert_eq!(error.contains("last graphs have no nodes"), indicator == "1 2", "{error}");
     }
 }
 
@@ -131,15 +138,45 @@ fn a_skipped_number_is_an_empty_graph_where_the_other_files_count_it() {
 fn every_command_takes_a_set_with_empty_graphs() {
     let (scratch, set) = (Scratch::new(), oracle("odd-sets/EMPTY"));
     assert_eq!(graphcam!("inspect", set, "--json").json()["graphs"], 12);
-    let (model, integer) = (scratch.model(), scratch.path("integer.gcam"));
-    for pooling in ["sum", "mean"] {
-        graphcam!("train", set, "--epochs", "3", "--pooling", pooling, "--out", model).ok();
-        graphcam!("quantize", model, "--calibrate", set, "--out", integer).ok();
-        for model in [&model, &integer] {
-            let scores = graphcam!("eval", model, set, "--split", "all", "--json").json();
-            assert!(scores["graphs"] == 12 && scores["accuracy"].is_number(), "{scores}");
-            let empty = graphcam!("explain", model, set, "--graph", "4", "--json").json();
-            assert_eq!((&empty["cam"], &empty["logits"]), (&json!([[], []]), &empty["offset"]));
+    for (other, verdict) in [("4", "Not distinguished"), ("1", "Distinguished in round 0")] {
+        let said = graphcam!("wl", set, set, "--graph-a", "0", "--graph-b", other).ok().stdout;
+        assert!(said.starts_with(verdict), "{said}");
+    }
+
+    let [imported, plain, shifted] =
+        [scratch.model(), scratch.path("plain"), scratch.path("shifted")];
+    import(&scratch, "empty", "EMPTY", "empty", "").ok();
+    for (out, when) in [(&plain, "never"), (&shifted, "always")] {
+        let run = graphcam!(
+            "quantize",
+            imported,
+            "--calibrate",
+            set,
+            "--out",
+            out,
+            "--row-shifts",
+            when,
+            "--json"
+        );
+        let report = run.json();
+        assert!(report["graphs"] == 12 && report["class_agreement"] == 1.0, "{report}");
+    }
+    let mut models = vec![imported, plain, shifted];
+    let architectures = if cfg!(feature = "torch") { &["gesn", "gin"][..] } else { &["gesn"] };
+    for architecture in architectures {
+        for pooling in ["sum", "mean"] {
+            let out = scratch.path(&format!("{architecture}-{pooling}"));
+            graphcam!("train", set, "--arch", architecture, "--pooling", pooling, "--out", out)
+                .ok();
+            models.push(out);
         }
+    }
+    for model in &models {
+        let scores = graphcam!("eval", model, set, "--split", "all", "--json").json();
+        assert!(scores["graphs"] == 12 && scores["accuracy"].is_number(), "{scores}");
+        let empty = graphcam!("explain", model, set, "--graph", "4", "--json").json();
+        assert_eq!((&empty["cam"], &empty["logits"]), (&json!([[], []]), &empty["offset"]));
+        let found = graphcam!("verify", model, set, "--emulate", "cortex-m4", "--json").json();
+        assert!(found["graphs"] == 12 && found["mismatches"] == 0, "{found}");
     }
 }

@@ -3,7 +3,7 @@
 use graphcam::ModelFile;
 use graphcam::device::{Chip, Device, Target, VerifyOptions};
 use graphcam::program::Reducer;
-use graphcam::quantize::{Options, compare, quantize};
+use graphcam::quantize::compare;
 use graphcam_tests::familiar::Gine;
 use graphcam_tests::network::{Aggregator, Features, Layer, Network, Pooling, Readout};
 use graphcam_tests::random::{Random, Sample};
@@ -11,7 +11,7 @@ use graphcam_tests::{Outcome, graphcam, repository, with_edge_data, with_row_shi
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::{COVERED, all, gine, relative_error, small_graphs};
+use crate::{COVERED, all, gine, relative_error, small_graphs, with_shifts};
 
 /// Small graphs, of which every tenth has grown a hub of 2000 to 3000 leaves.
 pub fn threads(random: &mut Random, count: usize) -> Vec<Sample> {
@@ -56,11 +56,8 @@ fn hubs_leave_the_other_nodes_their_precision() {
     }
     let (calibration, new) = (with_edge_data(&threads(random, 40)), threads(random, 20));
     for (case, float) in models.into_iter().enumerate() {
-        let [plain, chosen] = [Some(false), None].map(|row_shifts| {
-            let mut options = Options::default();
-            options.row_shifts = row_shifts;
-            (float.clone(), quantize(&float, &calibration, &all(&calibration), &options).unwrap())
-        });
+        let [plain, chosen] = [Some(false), None]
+            .map(|shifts| (float.clone(), with_shifts(&float, &calibration, shifts)));
         let errors = [(&plain, 1..10), (&chosen, 1..10), (&chosen, 0..1)]
             .map(|(models, graphs)| relative_error(models, &new[graphs]));
         assert!(errors[0] > 0.1 && errors[1] < 0.02 && errors[2] < 0.02, "case {case}: {errors:?}");
@@ -72,20 +69,15 @@ fn hubs_leave_the_other_nodes_their_precision() {
 }
 
 #[test]
-fn a_model_that_needs_no_shifts_keeps_its_bytes() {
+fn a_model_that_needs_no_shifts_stays_version_1() {
     let data =
         graphcam::data::load(repository("tests/golden/v1/graphs.jsonl"), &Default::default());
     let data = data.unwrap();
     for name in ["gin", "gin-max", "graphconv", "sage", "sage-mean", "gcn", "gcn-mean"] {
-        let [float, stored] = ["", "-int8"].map(|kind| {
-            ModelFile::open(repository(&format!("tests/golden/v1/{name}{kind}.gcam"))).unwrap()
-        });
-        let test = graphcam::analysis::test_graphs(&float, &data).unwrap();
-        let training = Vec::from_iter(all(&data).into_iter().filter(|graph| !test.contains(graph)));
-        let integer = quantize(&float, &data, &training, &Options::default()).unwrap();
-        assert_eq!(integer.runtime().format_version(), 1, "{name}");
-        let weights = graphcam_runtime::format::tag::WEIGHTS;
-        assert!(integer.runtime().section(weights) == stored.runtime().section(weights), "{name}");
+        let float = ModelFile::open(repository(&format!("tests/golden/v1/{name}.gcam"))).unwrap();
+        let [plain, chosen] = [Some(false), None].map(|shifts| with_shifts(&float, &data, shifts));
+        assert_eq!(chosen.runtime().format_version(), 1, "{name}");
+        assert!(chosen.bytes() == plain.bytes(), "{name}");
     }
 }
 

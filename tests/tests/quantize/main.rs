@@ -1,6 +1,7 @@
 //! Integer models, against their float originals.
 
 mod hubs;
+mod progress;
 mod warnings;
 mod wide;
 
@@ -33,10 +34,17 @@ fn graphs(random: &mut Random, count: usize) -> Vec<Sample> {
     (0..count).map(|_| random.graph()).collect()
 }
 
+/// Calibrated on all of `data`.
+fn with_shifts(float: &ModelFile, data: &Dataset, row_shifts: Option<bool>) -> ModelFile {
+    let mut options = Options::default();
+    options.row_shifts = row_shifts;
+    quantize(float, data, &all(data), &options).unwrap()
+}
+
 /// The float model, and the integer one.
 fn pair(network: &Network, calibration: &[Sample]) -> (ModelFile, ModelFile) {
     let (float, data) = (network.export(), dataset(calibration));
-    let integer = quantize(&float, &data, &all(&data), &Options::default()).unwrap();
+    let integer = with_shifts(&float, &data, None);
     assert!(integer.runtime().is_integer());
     (float, integer)
 }
@@ -124,7 +132,8 @@ fn a_graph_beyond_the_headroom_is_reported_as_saturated() {
     assert_eq!(compare(&float, &roomy, &data, &all(&data)).unwrap().saturated, 0);
     // Calibrated on a hub, the aggregate is shifted and the node's own half is not.
     let hubs = [star(1), star(3000), star(700)];
-    let models = pair(&network, &hubs);
+    let integer = with_shifts(&float, &dataset(&hubs), Some(false));
+    let models = (float, integer);
     let layer: LayerRecord<'_> =
         take(&mut models.1.runtime().section(tag::LAYERS).unwrap()).unwrap();
     assert!(layer.fixed_point.shift > 4);

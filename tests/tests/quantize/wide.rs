@@ -5,7 +5,7 @@ use graphcam::ModelFile;
 use graphcam::data::Dataset;
 use graphcam::program::{Builder, Output, Reducer};
 use graphcam::quantize::{Options, compare, quantize};
-use graphcam_tests::network::{Aggregator, Features, Layer, Normalisation};
+use graphcam_tests::network::{Aggregator, Features, Layer, Linear, Normalisation};
 use graphcam_tests::random::Random;
 use rand::RngExt;
 use serde_json::{Value, json};
@@ -24,12 +24,13 @@ fn paths(count: usize, key: &str, mut value: impl FnMut() -> Value) -> Dataset {
 
 /// Calibrates on the first half of `data`, and holds the result to the float model on the second.
 #[track_caller]
-fn assert_close(float: &ModelFile, data: &Dataset) {
-    let graphs = all(data);
+fn assert_close(float: &ModelFile, data: &Dataset, row_shifts: Option<bool>, within: f64) {
+    let (graphs, mut options) = (all(data), Options::default());
+    options.row_shifts = row_shifts;
     let (calibration, new) = graphs.split_at(graphs.len() / 2);
-    let integer = quantize(float, data, calibration, &Options::default()).unwrap();
+    let integer = quantize(float, data, calibration, &options).unwrap();
     let loss = compare(float, &integer, data, new).unwrap();
-    assert!(loss.probability_change < 0.02 && loss.saturated == 0, "{loss:?}");
+    assert!(loss.probability_change < within && loss.saturated == 0, "{loss:?}");
     assert!(loss.cam_rank_correlation.unwrap() > 0.95, "{loss:?}");
     assert!(loss.model_bytes.integer < loss.model_bytes.float, "{loss:?}");
 }
@@ -46,7 +47,10 @@ fn thousands_of_attributes_stay_close() {
     });
     let features = Features { attributes: vec![Features::UNSCALED; WIDTH], ..Features::default() };
     let layer = Layer::gin(Aggregator::Sum, 0.0, vec![random.linear(WIDTH, 16)]);
-    assert_close(&small(random, features.clone(), layer).export(), &data);
+    let float = small(random, features.clone(), layer).export();
+    for row_shifts in [false, true] {
+        assert_close(&float, &data, Some(row_shifts), 0.02);
+    }
 
     // A maximum is pooled in floats, for which all attributes are first brought to one step.
     let mut p = Builder::new(features.into());
@@ -62,24 +66,43 @@ fn thousands_of_attributes_stay_close() {
     assert!(loss.model_bytes.integer < 2 * loss.model_bytes.float, "{loss:?}");
 }
 
-#[test]
-fn twenty_thousand_labels_stay_close_even_where_calibration_never_saw_them() {
-    const LABELS: usize = 20_000;
+/// One layer on `count` labels, and paths that have few of them. `layer` is given a maker of weights.
+fn labelled(
+    count: usize,
+    layer: impl Fn(&mut dyn FnMut() -> Linear) -> Layer,
+) -> (ModelFile, Dataset) {
     let random = &mut Random::new(0);
-    let data = paths(60, "label", || format!("w{}", random.0.random_range(0..LABELS)).into());
-    let labels = Vec::from_iter((0..LABELS).map(|label| format!("w{label}")));
-    let mut table = || {
-        let mut linear = random.linear(LABELS, 8);
+    let data = paths(60, "label", || format!("w{}", random.0.random_range(0..count)).into());
+    let labels = Vec::from_iter((0..count).map(|label| format!("w{label}")));
+    let layer = layer(&mut || {
+        let mut linear = random.linear(count, 8);
         linear.weight *= 50.0;
         linear
-    };
-    let layers = [
-        Layer::gin(Aggregator::Sum, 0.3, vec![table()]),
-        Layer::graphconv(Aggregator::Max, table(), &table()),
-        Layer::gcn(Normalisation::Symmetric, table()),
-    ];
-    for layer in layers {
-        let features = Features { labels: labels.clone(), ..Features::default() };
-        assert_close(&small(random, features, layer).export(), &data);
+    });
+    (small(random, Features { labels, ..Features::default() }, layer).export(), data)
+}
+
+#[test]
+fn thousands_of_labels_stay_close_even_where_calibration_never_saw_them() {
+    for (float, data) in [
+        labelled(20_000, |table| Layer::gin(Aggregator::Sum, 0.3, vec![table()])),
+        labelled(20_000, |table| Layer::gcn(Normalisation::Symmetric, table())),
+        labelled(16_000, |table| Layer::graphconv(Aggregator::Max, table(), &table())),
+    ] {
+        // Without shifts, so many weights must be coarse for their sum to fit 32 bits.
+        assert_close(&float, &data, None, 0.05);
+        assert_close(&float, &data, Some(true), 0.02);
     }
+}
+
+#[test]
+fn a_row_too_wide_for_shifts_goes_without() {
+    let (float, data) =
+        labelled(20_000, |table| Layer::graphconv(Aggregator::Max, table(), &table()));
+    let mut options = Options::default();
+    let integer = quantize(&float, &data, &all(&data), &options).unwrap();
+    assert_eq!(integer.runtime().format_version(), 1);
+    options.row_shifts = Some(true);
+    let error = quantize(&float, &data, &all(&data), &options).unwrap_err();
+    assert!(error.to_string().contains("at most 65,535 words"), "{error}");
 }

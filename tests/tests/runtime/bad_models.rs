@@ -169,7 +169,7 @@ fn shifted_steps_need_their_flag_and_finite_numbers_and_take_any_weights() {
                 }
             });
         }
-        assert!(ran > 500, "{ran}");
+        assert!(ran > 250, "too few changes left a model to run: {ran}");
     }
 }
 

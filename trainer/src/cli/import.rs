@@ -148,9 +148,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         );
     }
     if json { print_json(&imported) } else { print(&imported) }?;
-    for warning in &imported.warnings {
-        output::to_stderr(format_args!("warning: {warning}"));
-    }
+    imported.warnings.iter().for_each(output::warn);
     output::note(format_args!("wrote {} ({} bytes)", out.display(), imported.model.bytes().len()));
     Ok(())
 }

@@ -6,8 +6,8 @@ use graphcam_runtime::format::tag;
 
 use super::data::{self, ReadArgs};
 use super::eval::load_for;
-use super::output::{note, print, print_json, to_stderr};
-use crate::quantize::progress::SILENT;
+use super::output::{note, print, print_json, warn};
+use super::progress::Progress;
 use crate::quantize::split::CalibrationSplit;
 use crate::quantize::{
     Both, Cause, LEAST_AGREEMENT, LEAST_CAM_CORRELATION, Loss, Options, check,
@@ -79,6 +79,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         let without_targets = |_| data::load(source, &args.read.options_for(&float));
         load_for(&float, &args.read, source).or_else(without_targets)
     };
+    let progress = Progress::new("reading");
     let data = load(&args.calibrate)?;
     let other = args.compare.as_ref().map(load).transpose()?;
 
@@ -88,8 +89,14 @@ pub(super) fn run(args: Args) -> Result<()> {
         RowShifts::Always => Some(true),
         RowShifts::Never => Some(false),
     };
-    let (options, progress) = (Options { headroom: args.headroom, row_shifts }, SILENT);
-    let integer = quantize_with_progress(&float, &data, &calibration, &options, progress)?;
+    let show = |step, done, total| {
+        if done == 0 {
+            progress.begin(step);
+        }
+        progress.at(done, total);
+    };
+    let options = Options { headroom: args.headroom, row_shifts };
+    let integer = quantize_with_progress(&float, &data, &calibration, &options, &show)?;
 
     let calibration_graphs = calibration.len();
     let (data, split, graphs) = match &other {
@@ -100,7 +107,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         }
         None => (&data, "test", test),
     };
-    let loss = compare_with_progress(&float, &integer, data, &graphs, progress)?;
+    let loss = compare_with_progress(&float, &integer, data, &graphs, &show)?;
+    drop(progress);
     integer.save(&args.out)?;
 
     if float.runtime().section(tag::SELF_TEST).is_some() {
@@ -121,9 +129,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         print(in_words(&report, float.runtime().is_node_level()))
     }?;
     note(format_args!("wrote {}", args.out.display()));
-    if let Some(warning) = report.warning {
-        to_stderr(format_args!("warning: {warning}"));
-    }
+    report.warning.iter().for_each(warn);
     Ok(())
 }
 

@@ -17,7 +17,7 @@ mod cause;
 mod fixed;
 mod loss;
 mod moments;
-pub(crate) mod progress;
+mod progress;
 mod readings;
 mod rounding;
 mod rows;
@@ -134,7 +134,8 @@ pub(crate) fn quantize_with_progress(
     if lost <= 1.0 {
         return Ok(fixed);
     }
-    let shifted = shifted()?;
+    // Version 2 cannot hold the widest rows that version 1 can.
+    let Ok(shifted) = shifted() else { return Ok(fixed) };
     Ok(if shortfall(&shifted, "trying row shifts")? < lost / 2.0 { shifted } else { fixed })
 }
 

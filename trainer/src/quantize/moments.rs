@@ -1,5 +1,6 @@
 //! What calibration learns about one dense step.
 
+use std::iter::repeat;
 use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector};
@@ -20,19 +21,21 @@ const WEIGHT_OF_MEANS: f64 = 1.0;
 #[derive(Clone, Copy)]
 pub(super) enum Weighing {
     Equal,
-    /// Relative to the row's size, or to `least_size` if that is more. Otherwise a few hubs would
-    /// decide every weight.
+    /// Relative to the row's size, or to `least_size` if that is more, and each graph counts the same.
+    /// Otherwise a few hubs, or their many leaves, would decide every weight.
     Relative {
         least_size: f64,
     },
 }
 
 impl Weighing {
-    /// What a row of this size is multiplied by.
-    fn factor(self, size: impl FnOnce() -> f64) -> f64 {
+    /// What a row of this size is multiplied by, in a graph of `count` rows.
+    fn factor(self, size: impl FnOnce() -> f64, count: usize) -> f64 {
         match self {
             Self::Equal => 1.0,
-            Self::Relative { least_size } => least_size / size().max(least_size),
+            Self::Relative { least_size } => {
+                least_size / size().max(least_size) / (count as f64).sqrt()
+            }
         }
     }
 }
@@ -66,7 +69,7 @@ impl Moments {
         weighing: Weighing,
     ) -> Self {
         if scaled.ncols() > WIDE {
-            Self::apart(step, scaled, rows, weighing)
+            Self::apart(step, scaled, rows, graphs, weighing)
         } else {
             Self::joint(step, scaled, rows, graphs, weighing)
         }
@@ -76,12 +79,13 @@ impl Moments {
         step: &Linear,
         scaled: &DMatrix<f64>,
         [real, x]: [&Rows; 2],
+        graphs: &[Range<usize>],
         weighing: Weighing,
     ) -> Self {
         let (mut sums, mut total) = ([(); 3].map(|()| vec![0.0; x.width()]), f64::MIN_POSITIVE);
         let [reals, firsts, seconds] = &mut sums;
-        for row in 0..x.count() {
-            let weight = weighing.factor(|| x.size_of(row).into()).powi(2);
+        for (row, count) in graphs.iter().flat_map(|graph| graph.clone().zip(repeat(graph.len()))) {
+            let weight = weighing.factor(|| x.size_of(row).into(), count).powi(2);
             real.visit(row, |input, value| reals[input] += weight * f64::from(value));
             x.visit(row, |input, value| {
                 firsts[input] += weight * f64::from(value);
@@ -120,7 +124,7 @@ impl Moments {
             let mean = all.column_sum() * (WEIGHT_OF_MEANS / count as f64).sqrt();
             all.set_column(count, &mean);
             for mut column in all.column_iter_mut() {
-                column *= weighing.factor(|| column.rows(0, inputs).amax() / column[inputs]);
+                column *= weighing.factor(|| column.rows(0, inputs).amax() / column[inputs], count);
             }
             products.gemm(1.0, &all, &all.rows(0, inputs + 1).transpose(), 1.0);
             products

@@ -5,4 +5,4 @@
 pub(crate) type Progress<'p> = &'p (dyn Fn(&'static str, usize, usize) + Sync);
 
 /// For a caller that does not ask.
-pub(crate) const SILENT: Progress<'static> = &|_, _, _| {};
+pub(super) const SILENT: Progress<'static> = &|_, _, _| {};

@@ -104,12 +104,12 @@ impl Departure {
         (self.decisions - self.flips) as f64 / self.decisions as f64
     }
 
-    /// Its worst figure, as a multiple of what a faithful model may lose: 1% of its decisions and one
-    /// more, a drift of 1%, or 0.02 of CAM's rank correlation.
+    /// Its worst figure, as a multiple of what a faithful model may lose: 2% of its decisions and one
+    /// more, a drift of 2%, or 0.05 of CAM's rank correlation.
     pub fn shortfall(&self) -> f64 {
-        let flips = self.flips as f64 / (1.0 + 0.01 * self.decisions as f64);
-        let cam = self.cam_rank_correlation.map_or(0.0, |rho| (1.0 - rho) / 0.02);
-        flips.max(self.drift / 0.01).max(cam)
+        let flips = self.flips as f64 / (1.0 + 0.02 * self.decisions as f64);
+        let cam = self.cam_rank_correlation.map_or(0.0, |rho| (1.0 - rho) / 0.05);
+        flips.max(self.drift / 0.02).max(cam)
     }
 }
 

@@ -1,6 +1,8 @@
 //! From a float flow to one with a shift for each row. Only its dense steps change, and each is fitted
 //! to what the steps before it really give.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 
 use super::calibration::Calibration;
@@ -15,8 +17,8 @@ use crate::Result;
 use crate::compile::{DenseNumbers, Flow, Fused, ShiftedLinear, Work};
 use crate::program::{Domain, Linear};
 
-/// Errors count relative to a row's size, for all but the smallest of so many rows.
-const SMALL_ROWS: usize = 20;
+/// Errors count relative to a row's size, for all but this share of the rows: the smallest.
+const SMALL_ROWS: f64 = 0.05;
 
 /// Rounding is told of those rows as having this size, as if they were integers.
 const SMALL_SIZE: f64 = 4096.0;
@@ -74,14 +76,14 @@ fn fit(
     let powers =
         DVector::from_iterator(exponents.len(), exponents.iter().map(|&k| f64::from(k).exp2()));
     let evened = given.clone().scaled(&powers);
-    let gain = (SMALL_SIZE / small_size(&evened)).log2().round().clamp(-40.0, 40.0).exp2();
+    let graphs = calibration.spans(domain);
+    let gain = (SMALL_SIZE / small_size(&evened, graphs)).log2().round().clamp(-40.0, 40.0).exp2();
     let x = evened.times(gain as f32);
 
     let mut weights = float.weight.clone().cast::<f64>();
     weights.column_iter_mut().zip(&powers).for_each(|(mut column, &power)| column /= power * gain);
     let weighing = Weighing::Relative { least_size: SMALL_SIZE };
-    let moments =
-        Moments::measure(float, &weights, [real, &x], calibration.spans(domain), weighing);
+    let moments = Moments::measure(float, &weights, [real, &x], graphs, weighing);
     let rounded = rounding::for_shifted_rows(&weights, &moments, 1e-30 / gain);
 
     let stored = rounded.iter().map(|row| [(row.bias / gain) as f32, (row.step * gain) as f32]);
@@ -116,13 +118,17 @@ fn exponents(weights: &DMatrix<f32>) -> Vec<i8> {
     exponents.collect()
 }
 
-/// The size that all but one in [`SMALL_ROWS`] rows reach, among those that are not 0.
-fn small_size(rows: &Rows) -> f64 {
-    let mut sizes: Vec<_> =
-        (0..rows.count()).map(|row| rows.size_of(row)).filter(|&size| size > 0.0).collect();
-    if sizes.is_empty() {
-        return 1.0;
-    }
-    let place = sizes.len() / SMALL_ROWS;
-    (*sizes.select_nth_unstable_by(place, f32::total_cmp).1).into()
+/// The size below which lie [`SMALL_ROWS`] of the rows that are not 0, if each graph counts the same.
+fn small_size(rows: &Rows, graphs: &[Range<usize>]) -> f64 {
+    let shares = graphs.iter().flat_map(|graph| {
+        graph.clone().map(|row| (rows.size_of(row), (graph.len() as f64).recip()))
+    });
+    let mut shares = Vec::from_iter(shares.filter(|&(size, _)| size > 0.0));
+    shares.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let mut left = SMALL_ROWS * shares.iter().map(|(_, share)| share).sum::<f64>();
+    let found = shares.into_iter().find(|(_, share)| {
+        left -= share;
+        left < 0.0
+    });
+    found.map_or(1.0, |(size, _)| size.into())
 }

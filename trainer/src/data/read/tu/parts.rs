@@ -85,9 +85,14 @@ impl<'a, 'o> SetFiles<'a, 'o> {
         let lines = text.lines().count();
         if lines != count {
             let other = if owner == Owner::Edge { "A" } else { "graph_indicator" };
+            // A header such as pandas's `0` looks the same, and would move every class by one graph.
+            let ending = match owner == Owner::Graph && lines > count {
+                true => ". If the last graphs have no nodes, remove their lines",
+                false => "",
+            };
             let (lines, count) = (counted(lines, "line"), counted(count, noun));
             let message = format!(
-                "it has {lines}, but {}_{other}.txt has {count}; it needs a line for each, and no header",
+                "it has {lines}, but {}_{other}.txt has {count}; it needs a line for each, and no header{ending}",
                 file_name(self.prefix)
             );
             return Err(Error::new(message).at(&text.origin));

@@ -1,7 +1,7 @@
 //! Writing files so that a failure leaves what was there.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::RwLock;
 
 use tempfile::NamedTempFile;
@@ -38,21 +38,38 @@ pub(crate) fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Resul
 
 /// Fails now if [`write_atomically`] would fail after long work. It leaves nothing behind.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    let _drafting = DRAFTS.read();
     destination(path).map(drop).map_err(|error| Error::io(path, "write", &error))
 }
 
-/// [`check_writable`], for a command that must not replace any of its own `inputs`.
-pub(crate) fn check_output<'a>(
-    path: &Path,
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    if let Some(file) = path.canonicalize().ok().filter(|file| file.is_file())
-        && inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == file))
-    {
-        let message = "this command reads it, and would replace it; write to another file";
-        return Err(Error::new(message).at(path.display()));
+/// `path` from the root, without links or `..`. Its last parts need not exist.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    let mut whole = std::env::current_dir().unwrap_or_default();
+    for part in path.components() {
+        whole.push(part);
+        match whole.canonicalize() {
+            Ok(real) => whole = real,
+            Err(_) if part == Component::ParentDir => drop((whole.pop(), whole.pop())),
+            Err(_) => {}
+        }
     }
-    check_writable(path)
+    whole
+}
+
+/// The first of `others` that is the existing file `path`, under any name or link.
+pub(crate) fn find_same<'a>(
+    path: &Path,
+    others: impl IntoIterator<Item = &'a PathBuf>,
+) -> Option<&'a PathBuf> {
+    #[cfg(unix)]
+    let identity = |path: &Path| {
+        use std::os::unix::fs::MetadataExt;
+        path.metadata().ok().map(|file| (file.dev(), file.ino()))
+    };
+    #[cfg(not(unix))]
+    let identity = |path: &Path| path.canonicalize().ok();
+    let own = identity(path)?;
+    others.into_iter().find(|other| identity(other).as_ref() == Some(&own))
 }
 
 enum Destination {

@@ -48,6 +48,20 @@ fn a_model_that_finds_the_rare_class_is_not_warned_of() {
     assert_eq!(found["test_beats_baseline"], true);
 }
 
+#[cfg(feature = "torch")]
+#[test]
+fn class_weights_are_advised_only_where_the_rare_class_goes_unfound() {
+    // A tenth of the common graphs look like the rare ones.
+    let folder = Folder::of((0..500).map(|index| {
+        let (rare, looks) = (index % 50 == 0, index % 10 == 0);
+        path(json!({"label": u8::from(rare)}), vec![json!({"label": u8::from(looks)}); 2], plain)
+    }));
+    assert_says(&folder.train("").stderr, &["but gesn with --class-weights balanced"]);
+    let weighed = folder.train("--arch gin --epochs 30 --class-weights balanced").stderr;
+    assert_says(&weighed, &["judge it by its balanced accuracy, 0.9"]);
+    assert!(!weighed.contains("--class-weights"), "{weighed}");
+}
+
 #[test]
 fn labels_are_held_against_each_one_s_majority_and_a_regression_against_the_mean() {
     let folder = rare();

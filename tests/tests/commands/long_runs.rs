@@ -60,14 +60,14 @@ fn a_log_tells_of_a_reservoir_s_graphs_and_of_a_first_epoch_s_batches() {
 #[test]
 fn ctrl_c_in_a_study_tells_how_to_resume_and_leaves_no_draft() {
     let folder = Folder::of([]);
-    folder.run("generate ba2grid --graphs 20 --out small.jsonl").ok();
+    folder.run("generate ba2grid --graphs 20 --out small").ok();
     // These fits take less time than writing them does.
     let grid = format!(
         "[{{ arch = 'gesn', layers = 1, hidden = 2, seed = {:?} }}]",
         Vec::from_iter(0..300)
     );
     folder.write("study.toml", [format!("folds = 2\ngrid = {grid}")]);
-    let line = "study study.toml --data small.jsonl --out out --jobs 4";
+    let line = "study study.toml --data small --out out --jobs 4";
     let names = || {
         let entries = folder.path("out/fits").read_dir().unwrap();
         Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()))

@@ -61,8 +61,10 @@ fn bad_requests_say_what_to_do() {
 
     let out = folder.path().join("out");
     std::fs::write(&out, "earlier").unwrap();
-    graphcam!("explain", tiny(), data, "--graph", "1", "--svg", out).fails(2, &["\"Xe\""]);
-    graphcam!("explore", tiny(), "--data", data, "--out", out).fails(2, &["tiny.gcam", "\"Xe\""]);
+    graphcam!("explain", tiny(), data, "--graph", "1", "--svg", out, "--force")
+        .fails(2, &["\"Xe\""]);
+    graphcam!("explore", tiny(), "--data", data, "--out", out, "--force")
+        .fails(2, &["tiny.gcam", "\"Xe\""]);
     graphcam!("explore", tiny(), "--data", data, "--out", out, "--firmware", folder.path())
         .fails(2, &["holds no explorer", "cargo xtask build"]);
     assert_eq!(std::fs::read_to_string(out).unwrap(), "earlier");

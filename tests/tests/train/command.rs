@@ -1,17 +1,18 @@
 //! What `graphcam train` refuses, and what it says.
 
-use graphcam_tests::{Run, graphcam};
+use graphcam_tests::{Run, graphcam, repository};
 
-/// Trains on `data` with `options`, over an existing file that a failure must leave alone.
+/// Trains on `data` with `options`, over an existing model that a failure must leave alone.
 fn train(data: &str, options: &str) -> Run {
     let folder = tempfile::tempdir().unwrap();
     let (file, out) = (folder.path().join("graphs.jsonl"), folder.path().join("model.gcam"));
     std::fs::write(&file, data).unwrap();
-    std::fs::write(&out, "old").unwrap();
+    let old = std::fs::read(repository("models/ba2grid-gin1.gcam")).unwrap();
+    std::fs::write(&out, &old).unwrap();
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_graphcam-under-test"));
     let run =
         Run::of(command.arg("train").arg(file).arg("--out").arg(&out).args(options.split(' ')));
-    assert_eq!(std::fs::read(out).unwrap() == b"old", run.status != Some(0), "{run:?}");
+    assert_eq!(std::fs::read(out).unwrap() == old, run.status != Some(0), "{run:?}");
     run
 }
 

@@ -160,9 +160,13 @@ impl Metrics {
         let is_of_labels = task == graphcam_runtime::Task::MultiLabel;
         let answer = if is_of_labels { "each label's majority" } else { "the majority class" };
         let advice = match self.balanced_accuracy {
+            // One answer to everything gets at most a half.
+            Some(balanced) if balanced > 0.5 => format!(
+                "if the rare classes matter most, judge it by its balanced accuracy, {balanced:.3}"
+            ),
             Some(balanced) => format!(
-                "judge it by its balanced accuracy, {balanced:.3}, and for rare classes train with \
-                 --class-weights balanced"
+                "its balanced accuracy is {balanced:.3}. For rare classes, train any --arch but \
+                 gesn with --class-weights balanced"
             ),
             None => "their targets are all alike, so score it on others too".into(),
         };

@@ -69,15 +69,14 @@ impl Overlap {
 
     /// `None` while there are too few to decide a score.
     pub fn warning(self, noun: &str) -> Option<String> {
-        (self.repeated > 0 && self.repeated as f64 >= TELLING_SHARE * self.tested as f64).then(
-            || {
-                format!(
-                    "{}, as duplicates that no model can tell apart, so memory alone can raise the \
+        let tells = self.repeated > 0 && self.repeated as f64 >= TELLING_SHARE * self.tested as f64;
+        tells.then(|| {
+            format!(
+                "{}, as duplicates that no model can tell apart, so memory alone can raise the \
                  test score; unless new data repeats as often, keep one of each",
-                    self.sentence(noun)
-                )
-            },
-        )
+                self.sentence(noun)
+            )
+        })
     }
 }
 

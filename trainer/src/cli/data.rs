@@ -6,7 +6,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
 use super::output;
 use crate::data::{self, Dataset, Format, Level, ReadOptions};
-use crate::{ModelFile, Result, files};
+use crate::{ModelFile, Result};
 
 /// The help of every DATA argument.
 pub(super) const HELP: &str = "A graph file, a TU folder or zip, a folder of graph files, - for \
@@ -135,16 +135,6 @@ impl ReadArgs {
     pub fn options_for(&self, model: &ModelFile) -> ReadOptions {
         let one_way_arcs = model.provenance().is_ok_and(|provenance| provenance.one_way_arcs);
         ReadOptions { one_way_arcs, ..self.options() }
-    }
-
-    /// Fails unless `out` can be written without the loss of one of `inputs`, or of a table.
-    pub fn check_output<'a>(
-        &'a self,
-        out: &Path,
-        inputs: impl IntoIterator<Item = &'a PathBuf>,
-    ) -> Result<()> {
-        let tables = self.node_table.iter().chain(&self.graph_table);
-        files::check_output(out, inputs.into_iter().chain(tables))
     }
 
     /// Reads `source`, and prints the reader's notes.

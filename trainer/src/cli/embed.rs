@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::guard::{self, Guard, Product};
 use super::output;
 use crate::device::{self, Chip};
 use crate::{Error, ModelFile, Result, files};
@@ -24,6 +25,8 @@ pub(super) struct Args {
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// For hex: the model region of this chip's example firmware
     #[arg(long, value_parser = chips(), conflicts_with_all = ["address", "name"])]
     chip: Option<Chip>,
@@ -83,7 +86,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         (None, None) => Err(Error::new("say what to write, with --format hex or --format c")),
     }?;
     let Some(out) = args.out else { return output::print(text.trim_end()) };
-    files::check_output(&out, [&args.model])?;
+    let product = if address.is_some() { Product::IntelHex } else { Product::CHeader };
+    Guard::new(args.force).files([&args.model]).check(&out, product)?;
     files::write_atomically(&out, text)?;
     let place = address.map(|address| format!(" at {address:#010x}")).unwrap_or_default();
     output::note(format_args!(

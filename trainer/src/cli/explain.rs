@@ -6,6 +6,7 @@ use graphcam_runtime::{Explanation, Model, Task};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::data::{self, ReadArgs};
+use super::guard::{self, Guard, Product};
 use super::output;
 use crate::data::{Dataset, NodeId};
 use crate::wording::{counted, find};
@@ -37,6 +38,8 @@ pub(super) struct Args {
     /// Draw the graph, coloured by CAM
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// Print a line of JSON for each graph, with the CAM of every class and node
     #[arg(long)]
     json: bool,
@@ -98,7 +101,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     let model = file.runtime();
     let class = args.class.map(|name| find("class", &name, model.class_names())).transpose()?;
     if let Some(path) = &args.svg {
-        args.read.check_output(path, [&args.model, &args.data])?;
+        Guard::new(args.force)
+            .files([&args.model])
+            .data([&args.data], &args.read.options())
+            .check(path, Product::Svg)?;
     }
     if model.is_node_level() {
         output::note("a node-level model has no CAM, so these are each node's outputs");

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::data::{self, ReadArgs};
+use super::guard::{self, Guard, Product};
 use super::output;
 use crate::device::find_firmware;
 use crate::report::{Page, check_shown};
@@ -25,6 +26,8 @@ pub(super) struct Args {
     /// The HTML file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// Take only these graphs, counted from 0, such as 7,2,40
     #[arg(long, value_name = "I", value_delimiter = ',', conflicts_with = "limit")]
     graph: Vec<usize>,
@@ -43,7 +46,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let template = find_firmware(args.firmware.as_deref(), "explorer/index.html")?;
-    args.read.check_output(&args.out, args.models.iter().chain([&args.data]))?;
+    Guard::new(args.force)
+        .files(args.models.iter().chain([&template]))
+        .data([&args.data], &args.read.options())
+        .check(&args.out, Product::Html)?;
     let models =
         args.models.iter().map(|path| Ok((name(path, &args.models), ModelFile::open(path)?)));
     let models = models.collect::<Result<Vec<_>>>()?;

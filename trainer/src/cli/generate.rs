@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::guard::{self, Guard, Product};
 use super::output;
 use crate::Result;
 use crate::data::{BuiltIn, limits, write};
@@ -19,6 +20,8 @@ pub(super) struct Args {
     /// The folder to write into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// The default gives the graphs that other commands know by this name
     #[arg(long, default_value_t = BuiltIn::SEED)]
     seed: u64,
@@ -28,6 +31,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
+    let parts =
+        write::tu_files(args.name.name(), &args.out).map(|part| (part, Some(Product::TuPart)));
+    Guard::new(args.force).check_folder(&args.out, &parts)?;
     let graphs = args.graphs.map_or(args.name.graphs(), |graphs| graphs as usize);
     write::tu_folder(&args.name.generate(graphs, args.seed), &args.out)?;
     let graphs = counted(graphs, "graph");

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::data::{self, ReadArgs};
+use super::guard::{self, Guard, Product};
 use super::output;
 use crate::Result;
 use crate::data::ReadOptions;
@@ -22,6 +23,8 @@ pub(super) struct Args {
     /// Where to write the model
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// Compare with a batch and its logits, saved from Python; on a difference, write nothing
     #[arg(long, value_name = "FILE")]
     check: Option<PathBuf>,
@@ -113,9 +116,11 @@ To save both files in Python:
   save(dict(x=b.x, edge_index=b.edge_index, batch=b.batch, logits=logits), "check.safetensors")"#;
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let Args { weights, out, check, refit_head, json, forward, encoding, read } = args;
-    let optional = [&check, &refit_head, &encoding.like].into_iter().flatten();
-    read.check_output(&out, optional.chain([&weights]))?;
+    let Args { weights, out, force, check, refit_head, json, forward, encoding, read } = args;
+    Guard::new(force)
+        .files(check.iter().chain([&weights]))
+        .data(refit_head.iter().chain(&encoding.like), &read.options())
+        .check(&out, Product::Model)?;
     let as_in_pyg = ReadOptions { one_way_arcs: true, ..read.options() };
     let like = encoding.like.map(|source| data::load(&source, &as_in_pyg)).transpose()?;
     let refit = refit_head.map(|source| data::load(&source, &as_in_pyg)).transpose()?;

@@ -8,6 +8,7 @@ mod explain;
 mod explore;
 mod fetch;
 mod generate;
+mod guard;
 mod import;
 mod inspect;
 mod interrupt;

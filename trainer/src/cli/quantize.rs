@@ -6,6 +6,7 @@ use graphcam_runtime::format::tag;
 
 use super::data::{self, ReadArgs};
 use super::eval::load_for;
+use super::guard::{self, Guard, Product};
 use super::output::{note, print, print_json, warn};
 use super::progress::Progress;
 use crate::quantize::split::CalibrationSplit;
@@ -33,6 +34,8 @@ pub(super) struct Args {
     /// Where to write the integer model
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// Compare the models on all graphs of this data instead
     #[arg(long, value_name = "DATA")]
     compare: Option<PathBuf>,
@@ -73,7 +76,10 @@ struct Report {
 pub(super) fn run(args: Args) -> Result<()> {
     let float = ModelFile::open(&args.model)?;
     check(&float).map_err(|error| error.at(args.model.display()))?;
-    args.read.check_output(&args.out, args.compare.iter().chain([&args.model, &args.calibrate]))?;
+    Guard::new(args.force)
+        .files([&args.model])
+        .data(args.compare.iter().chain([&args.calibrate]), &args.read.options())
+        .check(&args.out, Product::Model)?;
     // Calibration needs no targets, so data that lacks the model's will do.
     let load = |source: &PathBuf| {
         let without_targets = |_| data::load(source, &args.read.options_for(&float));

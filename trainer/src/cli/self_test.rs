@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::data::{self, ReadArgs};
+use super::guard::{self, Guard, Product};
 use super::output;
 use crate::device::{self, SelfTestSize};
 use crate::{Error, ModelFile, Result};
@@ -22,6 +23,8 @@ pub(super) struct Args {
     /// Where to write the model; it may be MODEL itself
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// Store this many graphs, the smallest of each class in turn; 0 removes the self-test
     #[arg(long, value_name = "N", default_value_t = 4)]
     count: usize,
@@ -37,7 +40,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let model = ModelFile::open(&args.model)?;
-    args.read.check_output(&args.out, [&args.data])?;
+    // The model is no input to protect: it stays whole, and only its self-test changes.
+    Guard::new(args.force)
+        .data([&args.data], &args.read.options())
+        .check(&args.out, Product::Model)?;
     let data = data::load(&args.data, &args.read.options_for(&model))?;
     let mut graphs = args.graph;
     if graphs.is_empty() {

@@ -8,6 +8,7 @@ use std::time::Instant;
 use indicatif::HumanDuration;
 
 use super::data::ReadArgs;
+use super::guard::{self, Guard, Product};
 use super::interrupt;
 use super::output::{note, print, print_json, to_stderr, warn};
 use super::progress::Progress;
@@ -46,6 +47,8 @@ pub(super) struct Args {
     /// The study's folder, for its fits, models, tables and report
     #[arg(long, value_name = "DIR", required_unless_present = "print")]
     out: Option<PathBuf>,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// Run one of N even parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -91,7 +94,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     interrupt::on_ctrl_c(move || interrupt::quit(&farewell))?;
     let progress = Progress::new("reading");
     let status = match args.parts.first() {
-        _ if args.study == Path::new("merge") => study::merge(&args.parts, out, args.threshold)?,
+        _ if args.study == Path::new("merge") => {
+            check_folder(&Guard::new(args.force), out)?;
+            study::merge(&args.parts, out, args.threshold)?
+        }
         None => fit(&args, out, &progress)?,
         Some(extra) => {
             let message = "only `merge` takes folders; name your own data with --data";
@@ -121,6 +127,18 @@ pub(super) fn run(args: Args) -> Result<()> {
     status.report.iter().try_for_each(|page| print(format_args!("wrote    {}", page.display())))
 }
 
+fn check_folder(guard: &Guard, out: &Path) -> Result<()> {
+    // A study judges the plan itself, and without one it replaces none of these, even by force.
+    let plan = out.join(study::PLAN);
+    let [runs, summary, page] = [
+        (study::RUNS, Product::StudyTable),
+        (study::SUMMARY, Product::StudyTable),
+        (study::PAGE, Product::Html),
+    ]
+    .map(|(name, product)| (out.join(name), plan.exists().then_some(product)));
+    guard.check_folder(out, &[(plan, None), runs, summary, page])
+}
+
 fn fit(args: &Args, out: &Path, progress: &Progress) -> Result<Status> {
     let from_environment = || std::env::var_os("GRAPHCAM_DATA").filter(|path| !path.is_empty());
     let options = RunOptions {
@@ -139,8 +157,11 @@ fn fit(args: &Args, out: &Path, progress: &Progress) -> Result<Status> {
             "the options for reading data go with --data; a TOML file has `read` for them";
         return Err(Error::new(message));
     }
+    let study = Study::open(&args.study)?;
+    let (sources, guard) = (study.sources(&options)?, Guard::new(args.force).files([&args.study]));
+    check_folder(&sources.iter().fold(guard, |all, (path, read)| all.data([path], read)), out)?;
     let mut began = Instant::now();
-    Study::open(&args.study)?.run(out, &options, |event| {
+    study.run(out, &options, |event| {
         match event {
             study::Progress::Note(text) => note(text),
             study::Progress::Warning(text) => warn(text),

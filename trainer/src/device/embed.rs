@@ -4,6 +4,9 @@ use ihex::Record;
 
 use crate::{Error, ModelFile, Result};
 
+/// By which an earlier [`c_header`] is told from the user's own source.
+pub(crate) const C_HEADER_START: &str = "/* The graphcam model";
+
 /// The model as Intel HEX, to be flashed at `address`.
 ///
 /// ```
@@ -82,7 +85,7 @@ pub fn c_header(model: &ModelFile, name: &str) -> Result<String> {
         (model.classes(), model.attributes(), model.edge_attributes());
     Ok(format!(
         "\
-/* The graphcam model with the checksum {checksum:08x}, written by `graphcam embed`.
+{C_HEADER_START} with the checksum {checksum:08x}, written by `graphcam embed`.
  * Include it in one source file: each that uses the array gets a copy. */
 
 #ifndef {upper}_GCAM_H

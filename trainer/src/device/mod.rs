@@ -33,6 +33,7 @@ use std::time::Duration;
 use board::Board;
 pub use chip::Chip;
 pub use compare::VerifyOptions;
+pub(crate) use embed::C_HEADER_START;
 pub use embed::{c_header, intel_hex};
 pub(crate) use firmware::find_firmware;
 use link::Link;

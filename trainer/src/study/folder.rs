@@ -22,8 +22,11 @@ use crate::wording::quoted;
 use crate::{Error, ModelFile, Result, files};
 
 const VERSION: u32 = 1;
-const PLAN: &str = "study.json";
-const OURS: [&str; 6] = ["fits", "data", "models", "runs.csv", "summary.csv", "report.html"];
+pub(crate) const PLAN: &str = "study.json";
+pub(crate) const RUNS: &str = "runs.csv";
+pub(crate) const SUMMARY: &str = "summary.csv";
+pub(crate) const PAGE: &str = "report.html";
+const OURS: [&str; 6] = ["fits", "data", "models", RUNS, SUMMARY, PAGE];
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {

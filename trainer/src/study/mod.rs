@@ -38,10 +38,11 @@ mod table;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use file::Text;
 use folder::Folder;
+pub(crate) use folder::{PAGE, PLAN, RUNS, SUMMARY};
 use lease::Lease;
 pub use options::{Progress, RunOptions, Shard, Status};
 use plan::{Job, Plan, distinct};
@@ -49,6 +50,7 @@ use results::Results;
 use source::{Location, Source};
 pub use standing::Standing;
 
+use crate::data::ReadOptions;
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
 
@@ -162,6 +164,13 @@ impl Study {
         let complete = missing(&folder, &chosen)?.is_empty();
         let results = Results::read(&folder)?;
         if complete { report::write(results) } else { Ok(results.status) }
+    }
+
+    /// The data that [`run`](Self::run) may read, without the public sets that cannot be found.
+    pub(crate) fn sources(&self, options: &RunOptions) -> Result<Vec<(PathBuf, ReadOptions)>> {
+        let located =
+            |source: Source| Some((source.path(options.data_dir.as_deref()).ok()?, source.read));
+        Ok(self.plan(options)?.1.into_iter().filter_map(located).collect())
     }
 
     fn plan(&self, options: &RunOptions) -> Result<(Plan, Vec<Source>)> {

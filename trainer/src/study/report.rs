@@ -1,5 +1,6 @@
 //! Writes a study's tables and its page into its folder, as its protocol makes them.
 
+use super::folder::{PAGE, RUNS, SUMMARY};
 use super::options::Status;
 use super::plan::Protocol;
 use super::results::{Output, Results};
@@ -12,9 +13,9 @@ pub(super) fn write(results: Results<'_>) -> Result<Status> {
         Protocol::Accuracy => accuracy::output(&results),
     };
     let path = |name| results.folder.path.join(name);
-    files::write_atomically(&path("runs.csv"), runs.csv())?;
-    files::write_atomically(&path("summary.csv"), summary.csv())?;
-    files::write_atomically(&path("report.html"), page)?;
-    let (report, table) = (Some(path("report.html")), Some(digest.text()));
+    files::write_atomically(&path(RUNS), runs.csv())?;
+    files::write_atomically(&path(SUMMARY), summary.csv())?;
+    files::write_atomically(&path(PAGE), page)?;
+    let (report, table) = (Some(path(PAGE)), Some(digest.text()));
     Ok(Status { report, table, standings, ..results.status })
 }

@@ -29,7 +29,7 @@ pub(super) struct Source {
     pub name: String,
     pub class: Option<String>,
     location: Location,
-    read: ReadOptions,
+    pub read: ReadOptions,
 }
 
 /// A data set, ready for its fits.
@@ -82,11 +82,16 @@ impl Source {
         Self { name, class, location, read }
     }
 
+    /// What to read, given the folder of `public` data.
+    pub fn path(&self, public: Option<&Path>) -> Result<PathBuf> {
+        match &self.location {
+            Location::Path(path) => Ok(path.clone()),
+            Location::Public(path) => find(path, public),
+        }
+    }
+
     pub fn load(&self, plan: &Plan, public: Option<&Path>) -> Result<Subject> {
-        let path = match &self.location {
-            Location::Path(path) => path.clone(),
-            Location::Public(path) => find(path, public)?,
-        };
+        let path = self.path(public)?;
         let data = data::load(&path, &self.read)?;
         let class = match &self.class {
             Some(name) => wording::find("class", name, data.classes().iter().map(String::as_str)),

@@ -14,6 +14,7 @@ use settings::SettingsArgs;
 use split::SplitBy;
 
 use super::data::{self, ReadArgs};
+use super::guard::{self, Guard, Product};
 use super::interrupt;
 use super::output::{note, print, print_json, warn};
 use super::progress::Progress;
@@ -44,6 +45,8 @@ pub(super) struct Args {
     /// The model file to write
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    #[arg(long, help = guard::HELP)]
+    force: bool,
     /// How the test and validation parts are chosen: at random, in whole groups with the same value
     /// under KEY, or as KEY says (train, valid or test)
     #[arg(long, value_name = "random|group:KEY|column:KEY", default_value = "random")]
@@ -70,7 +73,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     for option in settings::unused(&settings) {
         note(format_args!("{option} has no effect on --arch {}", settings.architecture));
     }
-    args.read.check_output(&args.out, [&args.data])?;
+    Guard::new(args.force)
+        .data([&args.data], &args.read.options())
+        .check(&args.out, Product::Model)?;
     let progress = Progress::new("reading");
     let data = args.read.load_to_split(&args.data, args.split.key())?;
     let targets = Targets::of(&data)?;

@@ -4,4 +4,4 @@ mod json;
 mod tu;
 
 pub(crate) use json::node_link;
-pub(crate) use tu::tu_folder;
+pub(crate) use tu::{tu_files, tu_folder};

@@ -1,9 +1,15 @@
 //! The TU format, for the built-in sets: classes, attributes and ground truth.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::data::{Dataset, MOTIF};
 use crate::{Error, Result, files};
+
+/// The files that [`tu_folder`] writes for a set called `name`.
+pub(crate) fn tu_files(name: &str, folder: &Path) -> [PathBuf; 5] {
+    ["A", "graph_indicator", "graph_labels", "node_attributes", "node_gt"]
+        .map(|part| folder.join(format!("{name}_{part}.txt")))
+}
 
 /// Writes `NAME_A.txt` and its companions into `folder`, which is created if need be.
 pub(crate) fn tu_folder(data: &Dataset, folder: &Path) -> Result<()> {
@@ -28,16 +34,10 @@ pub(crate) fn tu_folder(data: &Dataset, folder: &Path) -> Result<()> {
         }
         first += graph.nodes();
     }
-    let parts = [
-        ("A", arcs),
-        ("graph_indicator", indicator),
-        ("graph_labels", classes),
-        ("node_attributes", attributes),
-        ("node_gt", truth),
-    ];
-    let parts = parts.map(|(part, text)| (folder.join(format!("{}_{part}.txt", data.name)), text));
+    let paths = tu_files(&data.name, folder);
     std::fs::create_dir_all(folder).map_err(|error| Error::io(folder, "create", &error))?;
     // The files must agree with each other, so find what is in the way before replacing any.
-    parts.iter().try_for_each(|(path, _)| files::check_writable(path))?;
-    parts.iter().try_for_each(|(path, text)| files::write_atomically(path, text))
+    paths.iter().try_for_each(|path| files::check_writable(path))?;
+    let mut parts = paths.iter().zip([arcs, indicator, classes, attributes, truth]);
+    parts.try_for_each(|(path, text)| files::write_atomically(path, text))
 }

@@ -105,11 +105,8 @@ pub(super) fn digest(cells: &[Cell<'_>]) -> Table {
     let row = |cell: &Cell<'_>| {
         let mut row = head(cell);
         let standing = cell.standing();
-        row.number("accuracy", standing.accuracy, 2).number(
-            "balanced",
-            standing.balanced_accuracy,
-            2,
-        );
+        row.number("accuracy", standing.accuracy, 2);
+        row.number("balanced", standing.balanced_accuracy, 2);
         row.number("majority", standing.majority_baseline, 2);
         for name in cell.patterns() {
             let spread = cell.spread(name).map(|spread| format!(" ±{spread:.2}"));

@@ -12,7 +12,9 @@ mod speed;
 mod statistics;
 pub mod wl;
 
-pub(crate) use decisions::{Decisions, highest};
+pub(crate) use decisions::Decisions;
+#[cfg(feature = "torch")]
+pub(crate) use decisions::highest;
 pub use evaluation::{EvalOptions, Evaluation, evaluate, evaluate_nodes};
 pub use fidelity::Fidelity;
 pub use metrics::ClassFigures;

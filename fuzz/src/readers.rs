@@ -7,7 +7,7 @@ use graphcam::data::{self, Format, ReadOptions};
 pub fn read(contents: &[u8]) {
     let mut options = ReadOptions::default();
     check(contents, &options);
-    match contents.len() % 10 {
+    match contents.len() % 12 {
         0 => options.data_format = Some(Format::Json),
         1 => options.data_format = Some(Format::GraphMl),
         2 => options.data_format = Some(Format::Gin),
@@ -17,6 +17,8 @@ pub fn read(contents: &[u8]) {
         6 => options.edge_columns = Some(["2".into(), "1".into()]),
         7 => options.edge_header = Some(true),
         8 => options.node_mask = vec!["gt".into()],
+        9 => options.data_format = Some(Format::Matrix),
+        10 => options.graph_id = Some("id".into()),
         _ => (options.node_attributes, options.decimal_comma) = (vec!["x".into(); 2], true),
     }
     check(contents, &options);

@@ -9,7 +9,7 @@ use crate::data::{self, Dataset, Format, Level, ReadOptions};
 use crate::{ModelFile, Result};
 
 /// The help of every DATA argument.
-pub(super) const HELP: &str = "A graph file, a TU folder or zip, a folder of graph files, - for \
+pub(super) const HELP: &str = "A graph file, a TU or OGB folder or zip, a folder of graph files, - for \
                                standard input, or ba2grid, ba2motif or gridhouse";
 
 #[derive(clap::Args)]
@@ -48,6 +48,9 @@ pub(super) struct ReadArgs {
     /// The key or column of a node's id [default: id]
     #[arg(long, value_name = "KEY", hide_short_help = true)]
     node_id: Option<String>,
+    /// The column that parts a table into graphs, or the key of a graph's id [default: graph]
+    #[arg(long, value_name = "KEY", hide_short_help = true)]
+    graph_id: Option<String>,
     /// Leave out the nodes' categories
     #[arg(long, conflicts_with = "node_label", hide_short_help = true)]
     no_node_labels: bool,
@@ -76,7 +79,7 @@ pub(super) struct ReadArgs {
     /// The columns of an edge's ends, by name or counted from 1 [default: source,target]
     #[arg(long, value_name = "FROM,TO", value_parser = pair, hide_short_help = true)]
     edge_columns: Option<[String; 2]>,
-    /// Whether the first row of an edge table names its columns
+    /// Whether the first row of an edge table or a matrix is a header
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new())]
     #[arg(hide_short_help = true, hide_possible_values = true)]
     edge_header: Option<bool>,
@@ -86,7 +89,7 @@ pub(super) struct ReadArgs {
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(["json", "graphml", "gin", "edges"])
+    PossibleValuesParser::new(["json", "graphml", "gin", "edges", "matrix"])
         .try_map(|name| serde_json::from_value::<Format>(name.into()))
 }
 
@@ -127,6 +130,7 @@ impl ReadArgs {
             level: self.level.unwrap_or_default(),
             target: self.target.clone(),
             split_key: None,
+            graph_id: self.graph_id.clone(),
             one_way_arcs: false,
         }
     }

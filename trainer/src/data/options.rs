@@ -47,7 +47,7 @@ pub struct ReadOptions {
     pub graph_table: Option<PathBuf>,
     /// The columns of an edge's two ends, by name or counted from 1.
     pub edge_columns: Option<[String; 2]>,
-    /// Whether the first row of an edge table names its columns.
+    /// Whether the first row of an edge table or a matrix is a header.
     pub edge_header: Option<bool>,
     /// Reads `1,5` in a table as one and a half, as is done anyway between semicolons.
     pub decimal_comma: bool,
@@ -75,6 +75,10 @@ pub struct ReadOptions {
     /// line takes it from `--split`.
     #[serde(skip_serializing_if = "is_default")]
     pub split_key: Option<String>,
+    /// The column that parts a table's rows into graphs, or the key of a graph's id. A table of
+    /// graphs is matched by it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub graph_id: Option<String>,
     /// Unless `directed` says otherwise, TU data's one-way arcs stay so, as in PyG. The command line
     /// takes it from an imported model.
     #[serde(skip)]
@@ -126,4 +130,6 @@ pub enum Format {
     Gin,
     /// An edge list, or a CSV or TSV table of edges.
     Edges,
+    /// An adjacency matrix, with or without names.
+    Matrix,
 }

@@ -15,6 +15,15 @@ pub(super) fn fields(line: &str) -> impl Iterator<Item = &str> {
         .filter(|field| !field.is_empty())
 }
 
+/// The values on a line of targets. An empty one stays, as a missing value.
+pub(super) fn items(line: &str) -> Vec<&str> {
+    let items: Vec<_> = match [';', ',', '\t'].into_iter().find(|&mark| line.contains(mark)) {
+        Some(mark) => line.split(mark).collect(),
+        None => line.split_whitespace().collect(),
+    };
+    items.into_iter().map(|item| item.trim().trim_matches('"')).collect()
+}
+
 /// `7`, and also `+7`, `7.0` and NumPy's `7.000e+00`.
 pub(super) fn whole(text: &str) -> Option<i64> {
     text.parse().ok().or_else(|| {
@@ -33,12 +42,17 @@ pub(super) fn is_number(text: &str) -> bool {
     decimal::<f64>(text).is_some_and(f64::is_finite)
 }
 
+const NO_NUMBER: &str =
+    "a number is missing (NaN, NA or null), and a model needs them all; write one in its place";
+
 /// Appends the numbers of `1.5`, `1, 2`, `[1, 2]` or NumPy's `[1. 2.]`.
 pub(super) fn numbers(text: &str, into: &mut Vec<f32>) -> Result<(), String> {
     each_in_list(text, |field| {
         match decimal::<f32>(field).or_else(|| word(field).map(f32::from)) {
             Some(number) if number.is_finite() => into.push(number),
+            Some(number) if number.is_nan() => return Err(NO_NUMBER.into()),
             Some(_) => return Err(format!("{} is not a finite 32-bit number", quoted(field))),
+            None if is_missing(field) => return Err(NO_NUMBER.into()),
             None => return Err(format!("{} is not a number", quoted(field))),
         }
         Ok(())
@@ -104,6 +118,11 @@ pub(super) fn category(text: &str) -> Cow<'_, str> {
         Some(number) => number.to_string().into(),
         None => name(text),
     }
+}
+
+/// A graph's class, unless it is missing.
+pub(super) fn class(text: &str) -> Option<String> {
+    (!is_missing(text.trim())).then(|| category(text).into())
 }
 
 /// An id in a table, where a script or a spreadsheet may have turned `7` into `7.0`.

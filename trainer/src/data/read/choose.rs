@@ -137,10 +137,22 @@ impl Reader<'_> {
             Some(value.trim()).filter(|value| !value.is_empty())
         };
         if let Some(class) = self.options.class_key("label").and_then(&mut take) {
-            graph.class = Some(value::category(class).into());
+            graph.class = value::class(class);
         }
-        if let Some(name) = take("name") {
+        let chosen = self.options.graph_id.as_deref().and_then(&mut take);
+        if let Some(name) = chosen.or(take("name")) {
             graph.graph.name = Some(name.into());
+        }
+        if self.graph_table.is_some() {
+            const LONGEST: usize = 256;
+            let properties = record.properties.iter().map(|(key, (value, _))| (key, value));
+            let own = record.own_id.iter().filter(|(key, _)| !record.properties.contains_key(key));
+            for (key, value) in properties.chain(own.map(|(key, value)| (key, value))) {
+                if (1..=LONGEST).contains(&value.trim().len()) {
+                    let alias = (self.graphs.len(), value.trim().into());
+                    self.aliases.entry(key.clone()).or_default().push(alias);
+                }
+            }
         }
     }
 

@@ -106,3 +106,16 @@ pub(super) fn split_extension(file: &str) -> (&str, String) {
         _ => (file, String::new()),
     }
 }
+
+/// A key by which `g2` comes before `g10`.
+pub(super) fn natural(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let key = |run: &[u8]| match run[0] {
+        b'0'..=b'9' => {
+            let digits: Vec<_> = run.iter().copied().skip_while(|&digit| digit == b'0').collect();
+            (digits.len(), digits)
+        }
+        _ => (usize::MAX, run.to_vec()),
+    };
+    runs.map(key).collect()
+}

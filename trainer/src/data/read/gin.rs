@@ -22,6 +22,11 @@ pub(super) fn is_gin(text: &Text) -> bool {
         && lines.take(8).any(|line| line.len() != 2 || line[1] == "0")
 }
 
+/// Whether every line after the first has two fields, as edges below a count have.
+pub(super) fn may_be_edges(text: &Text) -> bool {
+    text.lines().skip(1).all(|line| line.split_ascii_whitespace().count() == 2)
+}
+
 pub(super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()> {
     let mut lines = text.lines();
     let first = lines.next().unwrap_or(&text.body);
@@ -157,7 +162,7 @@ fn graph<'t>(
         gathered.is_found(&mut reader.notes, Owner::Node, "tag");
         (first..).zip(&tags).try_for_each(|(example, tag)| gathered.set(example, tag, at))?;
     }
-    let class = reader.options.class_key("").map(|_| value::category(class).into());
+    let class = reader.options.class_key("").and_then(|_| value::class(class));
     let graph = Annotated::new(graph).with_labels(tags).with_attributes(attributes);
     Ok(Annotated { class, ..graph })
 }

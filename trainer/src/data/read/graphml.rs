@@ -201,6 +201,7 @@ impl<'t> Parser<'_, '_, 't> {
 
     fn whole_graph(&mut self, element: &BytesStart<'_>) -> Result<()> {
         let (mut record, mut edges) = (Record::new(self.text), Vec::new());
+        record.own_id = self.attribute(element, "id")?.map(|id| ("id".into(), id.into()));
         for [owner, key, default] in &self.defaults {
             if matches!(owner.as_str(), "node" | "all") {
                 let values = record.node_data.columns.entry(key.clone()).or_default();

@@ -100,6 +100,7 @@ pub(super) fn check(options: &ReadOptions, notes: &Notes) -> Result<()> {
         ("--node-gt", options.node_gt.as_slice(), nodes_or_edges),
         ("--node-mask", &options.node_mask, nodes_or_edges),
         ("--graph-label", options.graph_label.as_slice(), &[Owner::Graph]),
+        ("--graph-id", options.graph_id.as_slice(), &[Owner::Graph]),
         ("--target", &options.target, &[Owner::of(options.level)]),
         ("--split", options.split_key.as_slice(), &[Owner::of(options.level)]),
         ("--edge-label", Part::Labels.named(options), &[Owner::Edge]),

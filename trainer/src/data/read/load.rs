@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::folder::{Folder, file_name, split_extension};
 use super::reader::Reader;
-use super::{collection, decode, detect, keys, limits, table, tu};
+use super::{collection, decode, detect, keys, limits, ogb, table, tu};
 use crate::data::{BuiltIn, Dataset, Format, ReadOptions};
 use crate::{Error, Result};
 
-/// Reads a graph file, a TU folder or zip, a folder of graph files, standard input (`-`), or a
+/// Reads a graph file, a TU or OGB folder or zip, a folder of graph files, standard input (`-`), or a
 /// [`BuiltIn`] set by its name. Any file may be gzipped.
 ///
 /// ```
@@ -112,11 +112,17 @@ impl<'o> Reader<'o> {
     }
 
     fn file(&mut self, path: &Path, origin: &str) -> Result<()> {
-        // One file of TU data stands for them all.
+        // One file of TU or OGB data stands for them all.
         if let Some(prefix) = tu::prefix_of(file_name(origin)).filter(|_| path.exists()) {
             let mut folder = Folder::on_disk(path.parent().unwrap_or(path), 1)?;
             if collection::tu_sets(&folder).contains(prefix) {
                 return tu::read(self, &mut folder, prefix);
+            }
+        }
+        if ogb::is_part(origin) && path.exists() {
+            let mut folder = Folder::on_disk(path.parent().unwrap_or(path), 1)?;
+            if ogb::sets(&folder).contains("") {
+                return ogb::read(self, &mut folder, "");
             }
         }
         let bytes = self.file_bytes(path)?;
@@ -128,14 +134,17 @@ impl<'o> Reader<'o> {
             return collection::read(self, Folder::zipped(origin, bytes)?);
         }
         let text = self.text(origin, bytes)?;
-        detect::read(self, &text)
+        let nodes = self.node_table.take();
+        detect::read(self, &text, nodes.as_ref()).map(drop)
     }
 
     fn finish(mut self, origin: &str) -> Result<Dataset> {
         if let Some(table) = &self.node_table {
-            let message =
-                format!("a table of nodes goes with a table of edges, which {origin} is not");
-            return Err(Error::new(message).at(&table.origin));
+            return Err(detect::without_edges(table, origin));
+        }
+        // Ones say that there is an edge, and are weights only beside matrices with other numbers.
+        if self.binary_matrices == self.graphs.len() && self.options.edge_weight.is_none() {
+            self.graphs.iter_mut().for_each(|graph| graph.edges = None);
         }
         if let Some(table) = self.graph_table.take() {
             table::graphs::read(&mut self, &table)?;

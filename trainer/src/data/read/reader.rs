@@ -1,5 +1,7 @@
 //! What every format reads into.
 
+use std::collections::BTreeMap;
+
 use super::edge_data::EdgeFindings;
 use super::examples::Examples;
 use super::limits;
@@ -19,9 +21,13 @@ pub(super) struct Reader<'o> {
     pub edge_keys: Vec<&'o str>,
     pub examples: Examples<'o>,
     pub bytes_left: u64,
-    /// Until a table of edges takes it.
+    /// Until a table of edges or a matrix takes it.
     pub node_table: Option<Text>,
     pub graph_table: Option<Text>,
+    /// What that table may call the graphs: under each key, the graphs that have it and its values.
+    pub aliases: BTreeMap<String, Vec<(usize, String)>>,
+    /// The graphs that were matrices of 0 and 1.
+    pub binary_matrices: usize,
 }
 
 impl<'o> Reader<'o> {
@@ -37,6 +43,8 @@ impl<'o> Reader<'o> {
             bytes_left: limits::BYTES,
             node_table: None,
             graph_table: None,
+            aliases: BTreeMap::new(),
+            binary_matrices: 0,
         }
     }
 

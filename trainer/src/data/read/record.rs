@@ -20,6 +20,8 @@ pub(super) struct Record<'t> {
     pub node_data: Sheet,
     /// The graph's own values, each with where it stands in that file.
     pub properties: BTreeMap<String, (String, usize)>,
+    /// The id that the format itself gives the graph, after what it calls that.
+    pub own_id: Option<(String, String)>,
     /// The file that lists the edges.
     pub edge_text: &'t Text,
     pub edges: Vec<[u32; 2]>,
@@ -41,6 +43,7 @@ impl<'t> Record<'t> {
             places: HashMap::new(),
             node_data: Sheet::default(),
             properties: BTreeMap::new(),
+            own_id: None,
             edge_text: text,
             edges: Vec::new(),
             two_way: Vec::new(),

@@ -59,9 +59,14 @@ impl EdgeCells {
         }
     }
 
-    pub fn note_unused(&self, reader: &mut Reader<'_>) {
+    /// Those of the first `width` columns that have no role.
+    pub fn unused(&self, width: usize) -> Vec<usize> {
         let is_chosen = |column| self.chosen.iter().any(|chosen| chosen.0 == column);
-        for column in (0..self.widest).filter(|&c| !self.structure.contains(&c) && !is_chosen(c)) {
+        (0..width).filter(|&c| !self.structure.contains(&c) && !is_chosen(c)).collect()
+    }
+
+    pub fn note_unused(&self, reader: &mut Reader<'_>) {
+        for column in self.unused(self.widest) {
             let name = self.header.get(column).filter(|name| !name.is_empty()).cloned();
             let name = name.unwrap_or_else(|| format!("column {}", column + 1));
             reader.notes.key(Owner::Edge, &name, false);

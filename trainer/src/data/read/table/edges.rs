@@ -1,61 +1,18 @@
-//! Edge lists and tables of edges, with or without a table of nodes. A column `graph` in both
-//! tables holds several graphs apart.
+//! Edge lists and tables of edges, with or without a table of nodes. A column `graph`
+//! holds several graphs apart.
 
-use std::collections::HashMap;
-
-use super::super::limits;
+use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
+use super::doubts;
 use super::edge_cells::EdgeCells;
-use super::layout::{GRAPH_COLUMN, Table, column};
-use super::rows::{HEAD, Row};
+use super::layout::{Table, column};
+use super::nodes::{Graphs, filled};
 use crate::Result;
 use crate::data::NodeId;
 use crate::data::value;
 use crate::wording::{counted, quoted};
-
-/// The graphs of a table, in the order of their first rows.
-struct Graphs<'t> {
-    /// The file that lists the nodes.
-    text: &'t Text,
-    records: Vec<Record<'t>>,
-    places: HashMap<String, usize>,
-}
-
-impl<'t> Graphs<'t> {
-    fn of(&mut self, text: &Text, row: &Row, column: Option<usize>) -> Result<&mut Record<'t>> {
-        let name = match column {
-            Some(column) => value::category(filled(text, row, column, "its graph")?),
-            None => "".into(),
-        };
-        if let Some(&place) = self.places.get(&*name) {
-            return Ok(&mut self.records[place]);
-        }
-        let place = self.records.len();
-        limits::check(place + 1, limits::GRAPHS, "graphs")
-            .map_err(|e| text.error_at(row.offset, e))?;
-        self.records.push(Record::new(self.text));
-        self.records[place].properties.insert("name".into(), (name.to_string(), row.offset));
-        self.places.insert(name.into(), place);
-        Ok(&mut self.records[place])
-    }
-}
-
-fn filled<'r>(text: &Text, row: &'r Row, column: usize, role: &str) -> Result<&'r str> {
-    let fault = match row.cell(column) {
-        "" => format!(
-            "{} has nothing in column {}, which should name {role}; fill it in, or start the line with #",
-            quoted(&row.cells.join(" ")),
-            column + 1
-        ),
-        name if name.contains('\n') => {
-            format!("the name {} runs over several lines; check its quotes", quoted(name))
-        }
-        name => return Ok(name),
-    };
-    Err(text.error_at(row.offset, fault))
-}
 
 pub(in super::super) fn read(
     reader: &mut Reader<'_>,
@@ -64,48 +21,52 @@ pub(in super::super) fn read(
 ) -> Result<()> {
     let mut table = Table::new(text)?;
     let ends = table.start_edges(reader)?;
-    let is_guessed = table.header.is_empty() && reader.options.edge_columns.is_none();
-    if is_guessed {
-        refuse_matrix(&table)?;
-    }
-    let other = |names: &[&str]| column(&table.header, names).filter(|found| !ends.contains(found));
-    let graph_column = other(&GRAPH_COLUMN);
+    let (options, header) = (reader.options, table.header.clone());
+    let is_guessed = header.is_empty() && options.edge_columns.is_none();
+    let graph_column = table.graph_column(options).filter(|found| !ends.contains(found));
     // Gephi's column, unless its values show that it means something else.
-    let type_column = other(&["type"])
-        .filter(|&found| table.solid().all(|(_, row)| direction(row.cell(found)).is_some()));
-    let mut graphs =
-        Graphs { text: nodes.unwrap_or(text), records: Vec::new(), places: HashMap::new() };
-    if let Some(nodes) = nodes {
-        read_nodes(reader, nodes, graph_column.is_some(), &mut graphs)?;
-    }
+    let type_column = column(&header, &["type"]).filter(|&found| {
+        !ends.contains(&found) && table.solid().all(|(_, row)| direction(row.cell(found)).is_some())
+    });
     let structure = ends.into_iter().chain(graph_column).chain(type_column).collect();
-    let (mut cells, commas) = (EdgeCells::new(reader, &table, structure), table.commas(reader));
+    let mut cells = EdgeCells::new(reader, &table, structure);
+    let commas = table.commas(options.decimal_comma);
+    // Without a header, --graph-id counts the columns.
+    let key = |found| header.get(found).or(options.graph_id.as_ref()).map_or("", String::as_str);
+    let graph_column = graph_column.map(|found| (found, key(found)));
+    match graph_column {
+        Some((_, key)) => reader.notes.key(Owner::Graph, key, true),
+        None if options.graph_id.is_some() => {}
+        None => doubts::check_one_graph(reader, &table, ends, &cells.unused(header.len()))?,
+    }
+    let mut graphs = Graphs::new(nodes.unwrap_or(text));
+    if nodes.is_some() {
+        let are_whole = table.solid().all(|(_, row)| value::whole(row.cell(ends[0])).is_some());
+        graphs.read_nodes(reader, graph_column.map(|found| found.1), are_whole)?;
+    }
     let (mut first_width, mut rims) = (None, None);
     table.for_each(reader, |reader, row| {
-        let record = graphs.of(text, &row, graph_column)?;
-        let [from, to] = ends.map(|end| {
+        let record = graphs.of_edge(text, &row, graph_column, ends[0])?;
+        let mut places = [0; 2];
+        for (place, end) in places.iter_mut().zip(ends) {
             let id = value::node_id(filled(text, &row, end, "an end of the edge")?);
-            match (record.node(&id), nodes) {
-                (Some(node), _) => Ok(node),
-                (None, None) => record.add_node(id, row.offset),
-                (None, Some(nodes)) => {
-                    let (id, nodes) = (quoted(&id.to_string()), &nodes.origin);
-                    let message = format!("node {id} is not in {nodes}; add it, or name the column of the ids with --node-id");
-                    Err(text.error_at(row.offset, message))
-                }
-            }
-        });
+            *place = match record.node(&id) {
+                Some(node) => node,
+                None if nodes.is_none() => record.add_node(id, row.offset)?,
+                None => return Err(text.error_at(row.offset, graphs.stranger(&id))),
+            };
+        }
         let directed = type_column.map_or(Some(false), |found| direction(row.cell(found)));
         let unknown = || text.error_at(row.offset, "an edge's type must be Directed or Undirected");
         (record.edge_text, record.edge_data.commas) = (text, commas);
         cells.read(reader, &row, record);
-        record.add_edge([from?, to?], directed.ok_or_else(unknown)?, row.offset);
+        record.add_edge(places, directed.ok_or_else(unknown)?, row.offset);
         // networkx ends a line with a dictionary, which is often empty.
         let width = row.cells.len() - usize::from(row.cell(2).starts_with('{'));
         let expected = *first_width.get_or_insert(width);
         if is_guessed && width != expected {
             let message = format!(
-                "the row has {}, but the first has {expected}; list one edge a line, or pass --edge-columns 1,2 if the other cells are not nodes",
+                "the row has {}, but the first has {expected}, as in an adjacency list or where names hold spaces; list one edge a line with commas, or pass --edge-columns 1,2 if the other cells are not nodes",
                 counted(width, "cell")
             );
             return Err(text.error_at(row.offset, message));
@@ -130,55 +91,6 @@ fn direction(cell: &str) -> Option<bool> {
         .iter()
         .position(|word| word.eq_ignore_ascii_case(cell))
         .map(|place| place == 1)
-}
-
-fn read_nodes<'t>(
-    reader: &mut Reader<'_>,
-    text: &'t Text,
-    by_graph: bool,
-    graphs: &mut Graphs<'t>,
-) -> Result<()> {
-    let mut table = Table::new(text)?;
-    let choice = reader.options.node_id.as_deref();
-    let id_column =
-        table.start_keyed(reader, choice, &["id", "nodeid", "node", "vertex", "name"])?;
-    let (header, commas) = (table.header.clone(), table.commas(reader));
-    if value::is_number(&header[id_column]) {
-        return Err(text.error_at(0, "a table of nodes needs a header, such as id,label"));
-    }
-    let graph_column = column(&header, &GRAPH_COLUMN).filter(|_| by_graph);
-    if by_graph && graph_column.is_none() {
-        return Err(
-            text.error_at(0, "the edges have a column \"graph\", so the nodes need one too")
-        );
-    }
-    table.for_each(reader, |_, row| {
-        let id = value::node_id(filled(text, &row, id_column, "the node")?);
-        let record = graphs.of(text, &row, graph_column)?;
-        record.node_data.commas = commas;
-        let node = record.add_node(id, row.offset)?;
-        for (column, (key, cell)) in header.iter().zip(row.cells).enumerate() {
-            if column != id_column && Some(column) != graph_column {
-                record.node_data.set(node, if key.is_empty() { "(unnamed)" } else { key }, &cell);
-            }
-        }
-        Ok(())
-    })
-}
-
-/// Its first two columns would pass for edges among the nodes 0 and 1.
-fn refuse_matrix(table: &Table<'_>) -> Result<()> {
-    let Some((_, first)) = table.solid().next() else { return Ok(()) };
-    let is_bit = |cell: &String| matches!(value::whole(cell), Some(0 | 1));
-    let is_square = table.solid().count() == first.cells.len().min(HEAD);
-    if first.cells.len() > 2
-        && is_square
-        && table.solid().all(|(_, row)| row.cells.iter().all(is_bit))
-    {
-        let message = "this looks like an adjacency matrix; list one edge a line, or pass --edge-columns 1,2 if it does";
-        return Err(table.text.error_at(first.offset, message));
-    }
-    Ok(())
 }
 
 /// A row of totals below a table of nodes would be one more node, with features and a target.

@@ -3,58 +3,39 @@
 use std::collections::HashMap;
 
 use super::super::examples::Role;
-use super::super::folder::{file_name, split_extension};
 use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::text::Text;
-use super::layout::{Table, column, named};
+use super::layout::{CLASS_COLUMN, NAME_COLUMN, Table, column, named};
+use super::matching::Directories;
 use crate::Result;
 use crate::data::column::Column;
-use crate::data::value;
-use crate::data::{Annotated, Level};
+use crate::data::{Level, value};
 use crate::wording::{listed, quoted};
-
-const NAME_COLUMN: [&str; 8] =
-    ["file", "filename", "path", "graph", "graphid", "graphname", "name", "id"];
-
-/// The graph that each name stands for, or `None` where it fits several. A file answers to its
-/// path and to its name, with or without extension; a graph without a name, to its index.
-fn directory(graphs: &[Annotated]) -> HashMap<String, Option<usize>> {
-    let mut places = HashMap::new();
-    for (index, graph) in graphs.iter().enumerate() {
-        let number = index.to_string();
-        let path = graph.graph.name().unwrap_or(&number);
-        let names = [path, file_name(path)]
-            .map(|name| [name, name.trim_end_matches(".gz"), split_extension(name).0]);
-        for name in names.as_flattened() {
-            let place = places.entry(value::name(name).into_owned()).or_insert(Some(index));
-            *place = place.filter(|&other| other == index);
-        }
-    }
-    places
-}
 
 /// Gives the graphs that were read their classes or targets.
 pub(in super::super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()> {
-    let places = directory(&reader.graphs);
-    let look_up = |name: &str| {
-        let name = value::name(name).replace('\\', "/");
-        places.get(name.trim_start_matches("./")).or_else(|| places.get(&*value::category(&name)))
-    };
+    let directories = Directories::of(reader);
     let mut table = Table::new(text)?;
     let bare = table.first_wide().filter(|&place| {
         let cells = &table.head[place].cells;
-        cells.len() == 2 && look_up(&cells[0]).is_some() && column(cells, &NAME_COLUMN).is_none()
+        cells.len() == 2 && directories.knows(&cells[0]) && column(cells, &NAME_COLUMN).is_none()
     });
-    let name_column = if let Some(place) = bare {
+    let usual = if let Some(place) = bare {
         table.start_at(reader, place, false)?;
         0
     } else {
-        table.start_keyed(reader, None, &NAME_COLUMN)?
+        let chosen = reader.options.graph_id.as_deref();
+        let is_here = |key: &&str| table.find_header(|cells| named(cells, key).is_some()).is_some();
+        table.start_keyed(reader, chosen.filter(is_here), &NAME_COLUMN)?
     };
+    let (name_column, directory) = directories.choose(reader, &table, usual);
+    for key in directory.key.iter().chain(table.header.get(name_column)) {
+        reader.notes.key(Owner::Graph, key, true);
+    }
     let header =
         if bare.is_some() { vec![String::new(), "label".into()] } else { table.header.clone() };
-    let decimal_comma = table.commas(reader) == value::Commas::Decimal;
+    let decimal_comma = table.commas(reader.options.decimal_comma) == value::Commas::Decimal;
     // Where each of the targets and the key of the split stands. A table's `y` is a class.
     let mut columns = Vec::new();
     for gathered in reader.examples.keys(Level::Graph) {
@@ -77,15 +58,15 @@ pub(in super::super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()>
     table.for_each(reader, |reader, row| {
         let name = row.cell(name_column);
         let fault = |fault: &str| text.error_at(row.offset, format!("{} {fault}", quoted(name)));
-        let index = look_up(name)
-            .ok_or_else(|| fault("is not among the graphs; correct or remove the row"))?;
-        let index =
-            index.ok_or_else(|| fault("fits several graphs; write the file's whole path"))?;
+        let index = directory.look_up(name).ok_or_else(|| fault(&directory.stranger()))?;
+        let index = index.ok_or_else(|| {
+            fault("fits several graphs; write the file's whole path, or give each graph its own id")
+        })?;
         if let Some(first) = rows.insert(index, row.offset) {
             return Err(fault(&format!("is already on line {}; keep one row", text.line(first))));
         }
-        if let Some(class) = class_column.map(|column| row.cell(column)).filter(|c| !c.is_empty()) {
-            reader.graphs[index].class = Some(value::category(class).into());
+        if let Some(class) = class_column.and_then(|column| value::class(row.cell(column))) {
+            reader.graphs[index].class = Some(class);
         }
         for (gathered, column) in reader.examples.keys(Level::Graph).iter_mut().zip(&columns) {
             let cell = column.map_or("", |column| row.cell(column));
@@ -107,11 +88,14 @@ fn class_column(
     taken: &[Option<usize>],
 ) -> Result<Option<usize>> {
     let (options, header) = (reader.options, &table.header);
-    let only_other = (header.len() == 2).then(|| 1 - name_column);
+    let others: Vec<_> = (0..header.len())
+        .filter(|&other| other != name_column && !header[other].is_empty())
+        .collect();
+    let only_other = others.first().copied().filter(|_| others.len() == 1);
     let found = match &options.graph_label {
         _ if options.names_graph_target() => None,
         Some(key) => named(header, key),
-        None => column(header, &["label", "class", "y", "target"])
+        None => column(header, &CLASS_COLUMN)
             .or(only_other.filter(|&other| !taken.contains(&Some(other)))),
     };
     for (column, key) in

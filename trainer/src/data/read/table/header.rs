@@ -1,35 +1,12 @@
 //! Where the edges of a table start, and which columns hold their ends.
 
 use super::super::reader::Reader;
-use super::layout::{Table, column, named, plain};
-use super::rows::Row;
+use super::doubts;
+use super::layout::{Table, named, plain, usual_ends};
+use super::rows::{self, Row};
 use crate::Result;
 use crate::data::value;
 use crate::wording::{listed, quoted};
-
-/// Plain names of the two ends, from networkx, Gephi, igraph, SNAP, DGL, Neo4j and habit.
-const ENDS: [[&str; 2]; 16] = [
-    ["source", "target"],
-    ["from", "to"],
-    ["src", "dst"],
-    ["src", "dest"],
-    ["src", "tgt"],
-    ["source", "destination"],
-    ["sourceid", "targetid"],
-    ["sourcenode", "targetnode"],
-    ["srcid", "dstid"],
-    ["fromid", "toid"],
-    ["fromnode", "tonode"],
-    ["fromnodeid", "tonodeid"],
-    ["startid", "endid"],
-    ["node1", "node2"],
-    ["nodea", "nodeb"],
-    ["id1", "id2"],
-];
-
-fn usual_ends(cells: &[String]) -> Option<[usize; 2]> {
-    ENDS.iter().find_map(|&[from, to]| Some([column(cells, &[from])?, column(cells, &[to])?]))
-}
 
 /// `--edge-columns 2,3`.
 fn numbered(columns: &[String; 2]) -> Option<[usize; 2]> {
@@ -71,24 +48,51 @@ impl Table<'_> {
             );
             return Err(self.text.error_at(row.offset, message));
         }
-        let (place, is_header) = match options.edge_header {
+        let (mut place, mut is_header) = match options.edge_header {
             Some(is_header) => (first, is_header),
-            None => self.guess_start(first, ends)?,
+            None => self.guess_start(reader, first, ends)?,
         };
         let row = &self.head[place];
-        if is_header && by_number.is_none() && !self.only_first_two_can_be_ends(place) {
-            let message = format!(
-                "cannot tell which columns hold an edge's ends ({}); name them with --edge-columns FROM,TO",
-                listed(&row.cells)
-            );
-            return Err(self.text.error_at(row.offset, message));
+        let is_settled = options.edge_header == Some(false) || ends != [0, 1];
+        if let Some(nodes) = (!is_settled).then(|| self.counted_nodes(row)).flatten() {
+            if options.edge_header.is_none() {
+                let message = format!(
+                    "{} could count the nodes and edges below it; pass --edge-header yes if it does, or no if it is an edge",
+                    quoted(&row.cells.join(" "))
+                );
+                return Err(self.text.error_at(row.offset, message));
+            }
+            reader.notes.say(format!(
+                "of the {nodes} nodes that the first row counts, those without edges are left out; --node-table keeps them"
+            ));
+            (place, is_header) = (place + 1, false);
         }
+        let row = self.head[place].clone();
+        let is_clear = !is_header || self.only_first_two_can_be_ends(place);
+        let above = place.checked_sub(1).map(|above| self.head[above].cells.clone());
         self.start_at(reader, place, is_header)?;
+        if by_number.is_none() {
+            doubts::check_ends(self, &above.unwrap_or_default())?;
+            if !is_clear {
+                let names =
+                    row.cells.iter().map(|name| if name.is_empty() { "row names" } else { name });
+                let message = format!(
+                    "cannot tell which columns hold an edge's ends ({}); name them with --edge-columns FROM,TO",
+                    listed(names)
+                );
+                return Err(self.text.error_at(row.offset, message));
+            }
+        }
         Ok(ends)
     }
 
     /// The first row of a table without known names, and whether it is a header.
-    fn guess_start(&self, first: usize, ends: [usize; 2]) -> Result<(usize, bool)> {
+    fn guess_start(
+        &self,
+        reader: &mut Reader<'_>,
+        first: usize,
+        ends: [usize; 2],
+    ) -> Result<(usize, bool)> {
         let rows = || self.solid().skip_while(|(place, _)| *place < first);
         let unsure = |row: &Row| {
             let message = format!(
@@ -118,19 +122,28 @@ impl Table<'_> {
         if (0..row.cells.len()).any(names_numbers) {
             return Ok((first, true));
         }
-        // Lists parted by spaces have no header, and no column is called by a number.
-        let is_edge = self.delimiter.is_none()
-            || rows().nth(1).is_none()
-            || row.cells.iter().any(|cell| value::is_number(cell))
-            || ends.iter().any(|&end| self.comes_again(row, row.cell(end)));
-        if is_edge { Ok((first, false)) } else { Err(unsure(row)) }
+        if rows().nth(1).is_none() || ends.iter().any(|&end| self.comes_again(row, row.cell(end))) {
+            return Ok((first, false));
+        }
+        // Lists parted by spaces seldom have a header, and a column is seldom called by a number.
+        let has_number = row.cells.iter().any(|cell| value::is_number(cell));
+        if self.delimiter.is_some() && !has_number || self.is_unlike_the_rest(row, ends) {
+            return Err(unsure(row));
+        }
+        if !has_number {
+            reader.notes.say(format!(
+                "{}: took the first row, {}, for an edge; pass --edge-header yes if it is a header",
+                self.text.origin,
+                quoted(&row.cells.join(" "))
+            ));
+        }
+        Ok((first, false))
     }
 
     /// Whether a cell below `row` holds `name` too, which makes it a node's name.
     fn comes_again(&self, row: &Row, name: &str) -> bool {
-        let below = super::rows::split(self.text).1.map_while(Result::ok);
-        let mut below = below.filter(|other| other.offset > row.offset && other.cells != row.cells);
-        below.any(|other| !other.is_comment && other.cells.iter().any(|cell| cell == name))
+        rows::from(self.text, row.offset, &row.cells)
+            .any(|other| other.cells.iter().any(|cell| cell == name))
     }
 
     /// Whether the columns after the second, if any, are unlike the first two.

@@ -4,12 +4,20 @@ use super::super::keys::same_key;
 use super::super::reader::Reader;
 use super::super::text::Text;
 use super::rows::{self, HEAD, Row, Rows};
+use super::survey::{Survey, is_count};
 use crate::Result;
-use crate::data::value::Commas;
+use crate::data::ReadOptions;
+use crate::data::value::{self, Commas};
 use crate::wording::{counted, listed, quoted};
 
 /// The names of a column that tells which graph a row belongs to.
-pub(super) const GRAPH_COLUMN: [&str; 3] = ["graph", "graphid", "graphname"];
+const GRAPH_COLUMN: [&str; 3] = ["graph", "graphid", "graphname"];
+/// Those of the column that names the rows of a table of nodes.
+pub(super) const ID_COLUMN: [&str; 5] = ["id", "nodeid", "node", "vertex", "name"];
+/// And of a table of graphs.
+pub(super) const NAME_COLUMN: [&str; 8] =
+    ["file", "filename", "path", "graph", "graphid", "graphname", "name", "id"];
+pub(super) const CLASS_COLUMN: [&str; 4] = ["label", "class", "y", "target"];
 
 pub(super) struct Table<'t> {
     pub text: &'t Text,
@@ -37,6 +45,30 @@ pub(super) fn named(cells: &[String], name: &str) -> Option<usize> {
     exact.or_else(|| cells.iter().position(|cell| same_key(cell, name)))
 }
 
+/// Plain names of the two ends, from networkx, Gephi, igraph, SNAP, DGL, Neo4j and habit.
+const ENDS: [[&str; 2]; 16] = [
+    ["source", "target"],
+    ["from", "to"],
+    ["src", "dst"],
+    ["src", "dest"],
+    ["src", "tgt"],
+    ["source", "destination"],
+    ["sourceid", "targetid"],
+    ["sourcenode", "targetnode"],
+    ["srcid", "dstid"],
+    ["fromid", "toid"],
+    ["fromnode", "tonode"],
+    ["fromnodeid", "tonodeid"],
+    ["startid", "endid"],
+    ["node1", "node2"],
+    ["nodea", "nodeb"],
+    ["id1", "id2"],
+];
+
+pub(super) fn usual_ends(cells: &[String]) -> Option<[usize; 2]> {
+    ENDS.iter().find_map(|&[from, to]| Some([column(cells, &[from])?, column(cells, &[to])?]))
+}
+
 impl<'t> Table<'t> {
     pub fn new(text: &'t Text) -> Result<Self> {
         let (delimiter, mut rest) = rows::split(text);
@@ -50,7 +82,48 @@ impl<'t> Table<'t> {
             solid += usize::from(!row.is_comment);
             head.push(row);
         }
-        Ok(Self { text, delimiter, header: Vec::new(), head, rest })
+        let mut table = Self { text, delimiter, header: Vec::new(), head, rest };
+        if let Some(place) = table.header_without_corner() {
+            table.head[place].cells.insert(0, String::new());
+            table.head[place].width += 1;
+        }
+        Ok(table)
+    }
+
+    /// R's `write.table` starts each row with a name in quotes, and has no header for these.
+    fn header_without_corner(&self) -> Option<usize> {
+        let (place, header) = self.solid().next()?;
+        let mut names = std::collections::HashSet::new();
+        let is_quoted = |row: &Row| self.text.body[row.offset..].starts_with('"');
+        let is_named = self.solid().skip(1).all(|(_, row)| {
+            is_quoted(row) && row.width == header.width + 1 && names.insert(row.cell(0))
+        });
+        (is_named && !names.is_empty() && header.width > 1 && is_quoted(header)).then_some(place)
+    }
+
+    /// Of the rows that are still to be read.
+    pub fn survey(&self) -> Survey {
+        Survey::of(self.rows_again())
+    }
+
+    /// The rows that are still to be read, which stay so. A fault in them ends the list.
+    pub fn rows_again(&self) -> impl Iterator<Item = Row> {
+        let offset = self.head.first().map_or(usize::MAX, |row| row.offset);
+        rows::from(self.text, offset, &self.header)
+    }
+
+    /// The rows that are still to be read, comments too.
+    pub fn into_rows(self) -> impl Iterator<Item = Result<Row>> {
+        self.head.into_iter().map(Ok).chain(self.rest)
+    }
+
+    /// The column that tells which graph a row belongs to.
+    pub fn graph_column(&self, options: &ReadOptions) -> Option<usize> {
+        match &options.graph_id {
+            Some(key) if self.header.is_empty() => key.parse::<usize>().ok()?.checked_sub(1),
+            Some(key) => named(&self.header, key).or_else(|| column(&self.header, &GRAPH_COLUMN)),
+            None => column(&self.header, &GRAPH_COLUMN),
+        }
     }
 
     /// The first rows, without comments, each with its place in `head`.
@@ -69,8 +142,22 @@ impl<'t> Table<'t> {
                 self.solid().find(|(other, _)| *other > place).map(|(_, row)| row.cells.len());
             // A sentence can hold a column's name by chance, but hardly in the table's shape.
             let is_prose = row.is_comment || self.delimiter.is_none();
+            let has_row_names = !row.is_comment
+                && below == Some(row.cells.len() + 1)
+                && is_count(
+                    self.solid()
+                        .filter(|(other, _)| *other > place)
+                        .map(|(_, row)| value::whole(row.cell(0))),
+                )
+                && self.solid().skip(1).all(|(other, row)| {
+                    other <= place
+                        || value::whole(row.cell(1)).is_some()
+                            == value::whole(row.cell(2)).is_some()
+                });
             is_header(&row.cells)
-                && (!is_prose || below.is_none_or(|width| width == row.cells.len()))
+                && (!is_prose
+                    || below.is_none_or(|width| width == row.cells.len())
+                    || has_row_names)
         };
         let solid = (first_solid..end).filter(|&place| !self.head[place].is_comment);
         solid.chain(first_solid.checked_sub(1)).find(fits)
@@ -143,8 +230,8 @@ impl<'t> Table<'t> {
         }
     }
 
-    pub fn commas(&self, reader: &Reader<'_>) -> Commas {
-        if self.delimiter == Some(b';') || reader.options.decimal_comma {
+    pub fn commas(&self, decimal_comma: bool) -> Commas {
+        if self.delimiter == Some(b';') || decimal_comma {
             Commas::Decimal
         } else {
             Commas::Unknown
@@ -153,13 +240,13 @@ impl<'t> Table<'t> {
 
     /// Calls `visit` with each row below the header.
     pub fn for_each(
-        self,
+        mut self,
         reader: &mut Reader<'_>,
         mut visit: impl FnMut(&mut Reader<'_>, Row) -> Result<()>,
     ) -> Result<()> {
-        let (text, header) = (self.text, self.header);
+        let (text, header) = (self.text, std::mem::take(&mut self.header));
         let (mut width, mut lookalikes) = (header.len(), Vec::new());
-        for row in self.head.into_iter().map(Ok).chain(self.rest) {
+        for row in self.into_rows() {
             let row = row?;
             if row.is_comment {
                 let after_mark = text.body[row.offset..].trim_start().chars().nth(1);
@@ -174,7 +261,7 @@ impl<'t> Table<'t> {
             }
             if !header.is_empty() && row.cells.len() > header.len() {
                 let message = format!(
-                    "the row has {}, but the header {}; put quotes around a value that holds the delimiter",
+                    "the row has {}, but the header {}; put quotes around a value that holds the delimiter, or give every column a name, row names too",
                     counted(row.cells.len(), "cell"),
                     header.len()
                 );

@@ -12,6 +12,8 @@ pub(super) const HEAD: usize = 50;
 pub(super) struct Row {
     pub offset: usize,
     pub cells: Vec<String>,
+    /// The count of cells, with the empty ones at the end.
+    pub width: usize,
     /// A comment's cells, which lack its mark, may still be the header.
     pub is_comment: bool,
 }
@@ -30,8 +32,9 @@ impl Row {
                 cells.remove(0);
             }
         }
+        let width = cells.len();
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
-        Some(Self { offset, cells, is_comment })
+        Some(Self { offset, cells, width, is_comment })
     }
 }
 
@@ -55,6 +58,12 @@ pub(super) fn split(text: &Text) -> (Option<u8>, Rows<'_>) {
         ),
     };
     (delimiter, rows)
+}
+
+/// The rows from `offset` on, up to any fault, without comments and repeats of `header`.
+pub(super) fn from(text: &Text, offset: usize, header: &[String]) -> impl Iterator<Item = Row> {
+    let rows = split(text).1.map_while(Result::ok);
+    rows.filter(move |row| row.offset >= offset && !row.is_comment && row.cells != header)
 }
 
 /// The delimiter that most lines have outside quotes and brackets.

@@ -11,7 +11,7 @@ use super::parts::{SetFiles, attributes, one_category};
 use super::{edges, empty, targets};
 use crate::Result;
 use crate::data::graph::NodeIds;
-use crate::data::{Annotated, NodeId};
+use crate::data::{Annotated, NodeId, value};
 
 pub(in super::super) fn read(
     reader: &mut Reader<'_>,
@@ -77,7 +77,7 @@ pub(in super::super) fn read(
             graph = graph.with_mask(pattern, members().map(|node| mask[node]).collect::<Vec<_>>());
         }
         graph.edges = edge_lists.next().map(Box::new);
-        graph.class = classes.next().map(String::from);
+        graph.class = classes.next().as_deref().and_then(value::class);
         reader.add(graph)?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use super::super::notes::Owner;
 use super::membership::Membership;
 use super::parts::SetFiles;
 use crate::Result;
-use crate::data::Level;
+use crate::data::{Level, value};
 
 /// Gives the parts, such as `node_labels`, that are targets.
 pub(super) fn read(
@@ -45,18 +45,9 @@ pub(super) fn read(
         let all: Vec<_> = text.lines().collect();
         gathered.is_in(&text.origin, all.iter().any(|line| line.contains(';')));
         for (example, line) in lines.iter().map(|&line| all[line as usize]).enumerate() {
-            let items = if gathered.is_target() { items(line) } else { vec![line] };
+            let items = if gathered.is_target() { value::items(line) } else { vec![line] };
             gathered.set_items(example, &items, |fault| text.error(line, fault))?;
         }
     }
     Ok(targets)
-}
-
-/// An empty item stays, as a missing value.
-fn items(line: &str) -> Vec<&str> {
-    let items: Vec<_> = match [';', ',', '\t'].into_iter().find(|&mark| line.contains(mark)) {
-        Some(mark) => line.split(mark).collect(),
-        None => line.split_whitespace().collect(),
-    };
-    items.into_iter().map(|item| item.trim().trim_matches('"')).collect()
 }

@@ -1,0 +1,102 @@
+//! A table of numbers, whose first row and first column may be names.
+
+use super::super::text::Text;
+use super::layout::{Table, usual_ends};
+use super::rows::Row;
+use crate::Result;
+use crate::data::value::{self, Commas};
+use crate::wording::{counted, quoted};
+
+pub(super) struct Grid {
+    pub width: usize,
+    pub top: Row,
+    /// The lines above `top`, comments aside.
+    pub titles: usize,
+    /// The first cell of each row, from `top` on, and where the row stands.
+    pub firsts: Vec<(String, usize)>,
+    /// Row after row, from `top` on. NaN is a missing value, or a name.
+    pub numbers: Vec<f32>,
+    /// Whether `top` holds a word or is short, its first cell aside.
+    pub has_words_on_top: bool,
+}
+
+/// An infinite distance is no edge either.
+pub(super) fn number(cell: &str, commas: Commas) -> Option<f32> {
+    let Some(number) = value::decimal::<f64>(cell) else {
+        let truth = value::word(cell).filter(|_| cell.len() > 3).map(f32::from);
+        return truth.or(value::is_missing(cell).then_some(f32::NAN));
+    };
+    commas.settle(cell).ok()?;
+    match number.is_finite() {
+        true => Some(number as f32).filter(|number| number.is_finite()),
+        false => Some(f32::NAN),
+    }
+}
+
+impl Grid {
+    /// Fails, early where it can, unless the table has numbers in about as many rows as columns.
+    pub fn of(text: &Text, decimal_comma: bool) -> Result<Self> {
+        let table = Table::new(text)?;
+        let commas = table.commas(decimal_comma);
+        let width = table.solid().map(|(_, row)| row.cells.len()).max().unwrap_or(0);
+        if let Some(place) = table.find_header(|cells| usual_ends(cells).is_some()) {
+            let message = "the header names the ends of edges; pass --data-format edges";
+            return Err(text.error_at(table.head[place].offset, message));
+        }
+        let is_title = |row: &Row| {
+            row.cells.len() < width.saturating_sub(1).max(2)
+                && number(row.cell(0), commas).is_none()
+        };
+        let titles = table.solid().take_while(|(_, row)| is_title(row)).count();
+        let mut rows =
+            table.into_rows().filter(|row| !matches!(row, Ok(row) if row.is_comment)).skip(titles);
+        let top = rows.next().ok_or_else(|| text.error_at(0, "the table is empty"))??;
+        let (firsts, numbers) = Default::default();
+        let has_words_on_top =
+            top.width < width || top.cells[1..].iter().any(|cell| number(cell, commas).is_none());
+        let mut grid = Self { width, top: top.clone(), titles, firsts, numbers, has_words_on_top };
+        grid.push(&top, commas);
+        for row in rows {
+            let row = row?;
+            let fault = |fault: String| Err(text.error_at(row.offset, fault));
+            if grid.firsts.len() > width {
+                let columns = counted(width, "column");
+                return fault(format!("a matrix of {columns} has ended by now; remove the rest"));
+            }
+            if row.cells.len() > width || row.width < width {
+                let cells = counted(row.width, "cell");
+                return fault(format!(
+                    "the row has {cells}, but others have {width}; fill the matrix, with 0 for no edge"
+                ));
+            }
+            if let Some(column) = grid.push(&row, commas) {
+                let cell = row.cell(column);
+                return fault(commas.settle(cell).err().unwrap_or_else(|| {
+                    format!(
+                        "{} in column {} is not a 32-bit number; correct it",
+                        quoted(cell),
+                        column + 1
+                    )
+                }));
+            }
+        }
+        Ok(grid)
+    }
+
+    /// Gives the first column after the first that holds no number.
+    fn push(&mut self, row: &Row, commas: Commas) -> Option<usize> {
+        let mut fault = None;
+        for column in 0..self.width {
+            let number = number(row.cell(column), commas);
+            fault = fault.or((number.is_none() && column > 0).then_some(column));
+            self.numbers.push(number.unwrap_or(f32::NAN));
+        }
+        self.firsts.push((row.cell(0).into(), row.offset));
+        fault
+    }
+
+    /// Whether the first column holds a word, from the row `from` on.
+    pub fn has_words_in_front(&self, from: usize) -> bool {
+        self.firsts[from..].iter().any(|(cell, _)| number(cell, Commas::List).is_none())
+    }
+}

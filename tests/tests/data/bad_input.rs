@@ -75,7 +75,7 @@ fn mutated_files_load_soundly_or_are_refused() {
     ];
     let random = &mut Random::new(9).0;
     let bonds = ["bonds/bonds.jsonl", "bonds/bonds.graphml", "bonds/tables", "bonds/tu"];
-    for name in SAMPLES.into_iter().chain(["house.edgelist"]).chain(bonds) {
+    for name in SAMPLES.into_iter().chain(["house.edgelist", "matrices", "ogb"]).chain(bonds) {
         let (original, mut loaded) = (files_of(name), 0);
         const ROUNDS: usize = 600;
         for _ in 0..ROUNDS {

@@ -4,8 +4,12 @@ mod bad_input;
 mod built_in;
 mod fetch;
 mod formats;
+mod ids;
 mod inspect;
+mod matrices;
+mod ogb;
 mod public_sets;
+mod shapes;
 mod tables;
 mod wl;
 
@@ -84,6 +88,19 @@ fn edges(data: &Dataset) -> String {
     let graph = &data.graphs()[0];
     let edge = |[a, b]: [u32; 2]| format!("{}-{}", graph.id(a as usize), graph.id(b as usize));
     graph.edges().map(edge).collect::<Vec<_>>().join(" ")
+}
+
+/// Each graph's count of nodes and its class, such as `3:a 2:-`.
+fn classed(data: &Dataset) -> String {
+    let graph = |graph: &data::Graph| {
+        format!("{}:{}", graph.nodes(), graph.class().map_or("-", |class| &data.classes()[class]))
+    };
+    data.graphs().iter().map(graph).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn noted(data: &Dataset, phrase: &str) {
+    assert!(data.notes().iter().any(|note| note.contains(phrase)), "{:?}", data.notes());
 }
 
 /// What the samples hold.

@@ -37,7 +37,6 @@ fn what_is_ambiguous_names_its_option() {
         ("ann,bo\ncy,di\n", ["in:1:", "--edge-header"]),
         ("id,a,b\n0,1,2\n1,2,3\n", ["in:1:", "--edge-columns"]),
         ("1 2 3\n2 4\n", ["in:2:", "--edge-columns"]),
-        ("0 1 1\n1 0 0\n1 0 0\n", ["in:1:", "adjacency matrix"]),
         ("source,target\n1,2\n2,3\nTotal,2\n", ["in:4:", "among numbered nodes"]),
         ("source,target\n-,-\n1,2\n2,3\n", ["in:2:", "among numbered nodes"]),
         ("source,target\n1,2\n2,NA\n2,3\n", ["in:3:", "among numbered nodes"]),

@@ -5,10 +5,10 @@ use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
-use super::doubts;
 use super::edge_cells::EdgeCells;
 use super::layout::{Table, column};
 use super::nodes::{Graphs, filled};
+use super::parting;
 use crate::Result;
 use crate::data::NodeId;
 use crate::data::value;
@@ -37,7 +37,7 @@ pub(in super::super) fn read(
     match graph_column {
         Some((_, key)) => reader.notes.key(Owner::Graph, key, true),
         None if options.graph_id.is_some() => {}
-        None => doubts::check_one_graph(reader, &table, ends, &cells.unused(header.len()))?,
+        None => parting::check_one_graph(reader, &table, ends, &cells.unused(header.len()))?,
     }
     let mut graphs = Graphs::new(nodes.unwrap_or(text));
     if nodes.is_some() {

@@ -55,8 +55,9 @@ impl Table<'_> {
     pub(super) fn counted_nodes(&self, row: &Row) -> Option<usize> {
         let count = |cell: &String| usize::try_from(value::whole(cell)?).ok();
         let readings = match row.cells.iter().map(count).collect::<Option<Vec<_>>>()?[..] {
-            [a, b] => vec![(a, b), (b, a)],
-            [a, b, edges] => vec![(a.max(b), edges)],
+            [a, b] if a > 4 => vec![(a, b), (b, a)],
+            [a, b] => vec![(a, b)],
+            [a, b, edges] if a == b || edges > 9 => vec![(a.max(b), edges)],
             _ => return None,
         };
         let head = || self.solid().filter(|(_, other)| other.offset > row.offset);

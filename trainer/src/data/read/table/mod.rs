@@ -12,6 +12,8 @@ mod layout;
 mod matching;
 pub(super) mod matrix;
 mod nodes;
+mod parting;
+mod rivals;
 mod rows;
 pub(super) mod square;
 mod survey;

@@ -191,7 +191,8 @@ impl Square {
         if value::is_missing(corner) {
             return Some(!lacks_diagonal || is_counted && self.nodes > NARROW);
         }
-        let is_unlike = self.is_binary() || is_counted && !self.all(|weight| weight.fract() == 0.0);
+        let is_unlike = self.is_binary() && !self.all(|weight| weight == 0.0)
+            || is_counted && !self.all(|weight| weight.fract() == 0.0);
         (!(is_unlike && self.nodes > 2 || is_counted && self.nodes > 5)).then_some(false)
     }
 
@@ -209,10 +210,11 @@ impl Square {
             (true, true) if is_large && !has_signs => return Verdict::Either,
             (true, true) => has_signs,
             (false, true) if self.grid.has_words_in_front(0) => has_signs || is_large,
-            (false, true) => counts(&rows) && has_signs && (is_large || is_symmetric && is_hollow),
+            (false, true) => counts(&rows) && has_signs && (is_large || is_hollow),
             (true, false) if !self.grid.has_words_on_top => {
                 let is_named = counts(&columns) || has_signs && are_distinct(&columns);
-                let is_plain = is_large || self.is_binary() || is_symmetric && is_hollow;
+                let is_plain =
+                    is_large || self.is_binary() || is_hollow && (is_symmetric || counts(&columns));
                 is_named && is_plain && self.nodes > 2
             }
             (_, false) => return self.against_edges(is_symmetric, is_hollow),

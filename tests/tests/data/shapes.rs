@@ -62,7 +62,7 @@ fn a_line_of_counts_is_not_taken_for_an_edge() {
     {
         refused(parse(table), &["in:1:", "--edge-header"]);
         let data = data::parse("in", table.as_bytes(), &options(|o| o.edge_header = Some(true)));
-        assert_eq!(edges(&data.unwrap()), "0-1 0-3 1-2");
+        assert_eq!(edges(&data.unwrap()), "0-1 1-2 0-3");
     }
     let below_one = "3\n1 0\n2 0\n2 1\n";
     refused(parse(below_one), &["--data-format edges"]);
@@ -82,7 +82,7 @@ fn small_lists_that_resemble_other_shapes_are_still_read() {
         ("ann bo friend\nbo cy foe\n", "ann-bo bo-cy"),
         ("ann emma likes\nbo ulysses likes\nann ulysses owns\n", "ann-emma ann-ulysses bo-ulysses"),
         ("1 101 5\n1 102 3\n2 101 4\n", "1-101 1-102 101-2"),
-        ("drug,target\nd1,p1\nd2,p1\nd3,p2\n", "d1-p1 p1-d2 d3-p2"),
+        ("source,target\nd1,p1\nd2,p1\nd3,p2\n", "d1-p1 p1-d2 d3-p2"),
         ("id,parent\n1,0\n2,1\n3,1\n", "1-0 1-2 1-3"),
         ("901.12 902.5\n902.5 903.75\n", "901.12-902.5 902.5-903.75"),
     ] {

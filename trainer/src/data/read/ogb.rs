@@ -187,12 +187,12 @@ fn targets(reader: &mut Reader<'_>, files: &mut RawFiles<'_>, examples: usize) -
         return Ok(());
     };
     let lines = lines(&text, examples, level.noun())?;
-    let is_class = level == Level::Graph && lines.iter().all(|line| value::items(line).len() == 1);
+    let is_class = level == Level::Graph && lines.iter().all(|line| value::items(line).len() <= 1);
     if is_class && reader.options.class_key("label").is_some() {
         reader.notes.key(Owner::Graph, "label", true);
         reader.examples.class.file = Some(text.origin.clone());
         for (graph, line) in reader.graphs.iter_mut().zip(&lines) {
-            graph.class = value::class(value::items(line)[0]);
+            graph.class = value::items(line).first().and_then(|item| value::class(item));
         }
         return Ok(());
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::edge_data::EdgeFindings;
 use super::examples::Examples;
 use super::limits;
-use super::notes::Notes;
+use super::notes::{Notes, Owner};
 use super::text::Text;
 use crate::Result;
 use crate::data::{Annotated, ReadOptions};
@@ -45,6 +45,13 @@ impl<'o> Reader<'o> {
             graph_table: None,
             aliases: BTreeMap::new(),
             binary_matrices: 0,
+        }
+    }
+
+    /// `key` tells the graphs apart. It is no data of theirs, so only `--graph-id` can ask for it.
+    pub fn found_graph_id(&mut self, key: &str) {
+        if self.options.graph_id.is_some() {
+            self.notes.key(Owner::Graph, key, true);
         }
     }
 

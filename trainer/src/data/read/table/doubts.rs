@@ -60,7 +60,9 @@ fn block(survey: &Survey) -> Option<String> {
                 .into(),
         );
     }
-    if *width < 3 || columns.iter().any(|column| column.kind == Kind::Words) {
+    let has_row_names = survey.kind(0) == Kind::Words && *width > 4;
+    let numbers = &columns[usize::from(has_row_names)..];
+    if *width < 3 || numbers.iter().any(|column| column.kind == Kind::Words) {
         return None;
     }
     let is_bits = *rows > 2
@@ -72,7 +74,7 @@ fn block(survey: &Survey) -> Option<String> {
     let repeated_loops = survey.loops(FIRST) - looped.len();
     let is_even = || 2.0 * survey.overlap([0, 2]) >= survey.overlap(FIRST);
     let is_wide = *width > (*rows).max(4) || *width > columns.len();
-    (is_bits || 5 * repeated_loops >= *rows || is_whole && is_wide && is_even()).then(|| {
+    (has_row_names && is_wide || is_bits || 5 * repeated_loops >= *rows || is_whole && is_wide && is_even()).then(|| {
         format!(
             "this looks like a matrix of {width} columns, but an adjacency matrix needs as many \
              rows (--data-format matrix says what is amiss); if each row is an edge, pass \

@@ -1,7 +1,6 @@
 //! Edge lists and tables of edges, with or without a table of nodes. A column `graph`
 //! holds several graphs apart.
 
-use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
@@ -35,7 +34,7 @@ pub(in super::super) fn read(
     let key = |found| header.get(found).or(options.graph_id.as_ref()).map_or("", String::as_str);
     let graph_column = graph_column.map(|found| (found, key(found)));
     match graph_column {
-        Some((_, key)) => reader.notes.key(Owner::Graph, key, true),
+        Some((_, key)) => reader.found_graph_id(key),
         None if options.graph_id.is_some() => {}
         None => parting::check_one_graph(reader, &table, ends, &cells.unused(header.len()))?,
     }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::super::limits;
-use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
@@ -94,7 +93,7 @@ impl<'t> Graphs<'t> {
             .filter(|&found| found != id_column && !is_feature(&header[found]));
         let graph_column = graph_column.map(|found| (found, header[found].as_str()));
         match (graph_column, of_edges) {
-            (Some((_, key)), _) => reader.notes.key(Owner::Graph, key, true),
+            (Some((_, key)), _) => reader.found_graph_id(key),
             (None, Some(key)) => {
                 let message =
                     format!("the edges have a column {}, so the nodes need one too", quoted(key));

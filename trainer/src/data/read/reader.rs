@@ -48,9 +48,11 @@ impl<'o> Reader<'o> {
         }
     }
 
-    /// `key` tells the graphs apart. It is no data of theirs, so only `--graph-id` can ask for it.
+    /// `key` tells the graphs apart. Unless it is among their data too, only `--graph-id` can ask
+    /// for it.
     pub fn found_graph_id(&mut self, key: &str) {
-        if self.options.graph_id.is_some() {
+        if self.options.graph_id.is_some() || self.notes.keys(Owner::Graph).any(|had| had.0 == key)
+        {
             self.notes.key(Owner::Graph, key, true);
         }
     }

@@ -124,7 +124,7 @@ fn unusable_edge_data_is_left_out_unless_its_key_was_named() {
             ["in:3:", r#"edge "2"-"3" has no "weight""#],
         ),
         ("from,to,weight\n1,2,\n2,3,\n3,4,1".into(), weight, ["in:2:", "has no"]),
-        ("from,to,weight\n1,2,1\n2,3,nan".into(), weight, ["in:3:", "not a finite"]),
+        ("from,to,weight\n1,2,1\n2,3,nan".into(), weight, ["in:3:", "a number is missing"]),
         ("from,to,weight\n1,2,heavy".into(), weight, ["in:2:", "not a number"]),
         ("from\tto\tweight\n1\t2\t0,5".into(), weight, ["in:2:", "--decimal-comma"]),
         ("from,to,label\n1,2,a\n2,3,NA".into(), label, ["in:3:", "has no"]),

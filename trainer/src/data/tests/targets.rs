@@ -66,7 +66,7 @@ fn the_values_choose_the_task() {
 fn the_class_comes_before_y_and_is_a_target_too() {
     let both =
         read(graphs("y", r#"[1], "label": 10|[1, 2], "label": "NA"|3, "label": 9"#), "").unwrap();
-    assert_eq!(both.classes(), ["10", "9", "NA"]);
+    assert_eq!(both.classes(), ["9", "10"]);
     assert_eq!(numbers(&both), "[10.0, NaN, 9.0]");
     says(both.notes.join(""), &["not used: y"]);
     let data = read(graphs("label", "10|null|9"), "").unwrap();

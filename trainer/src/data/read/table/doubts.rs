@@ -74,7 +74,11 @@ fn block(survey: &Survey) -> Option<String> {
     let repeated_loops = survey.loops(FIRST) - looped.len();
     let is_even = || 2.0 * survey.overlap([0, 2]) >= survey.overlap(FIRST);
     let is_wide = *width > (*rows).max(4) || *width > columns.len();
-    (has_row_names && is_wide || is_bits || 5 * repeated_loops >= *rows || is_whole && is_wide && is_even()).then(|| {
+    (has_row_names && is_wide
+        || is_bits
+        || 5 * repeated_loops >= *rows
+        || is_whole && is_wide && is_even())
+    .then(|| {
         format!(
             "this looks like a matrix of {width} columns, but an adjacency matrix needs as many \
              rows (--data-format matrix says what is amiss); if each row is an edge, pass \

@@ -30,10 +30,7 @@ pub(in super::super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()>
         table.start_keyed(reader, chosen.filter(is_here), &NAME_COLUMN)?
     };
     let (name_column, directory) = directories.choose(reader, &table, usual);
-    if let Some(key) = &directory.key {
-        reader.notes.key(Owner::Graph, key, true);
-    }
-    if let Some(key) = table.header.get(name_column) {
+    for key in directory.key.iter().chain(table.header.get(name_column)) {
         reader.found_graph_id(key);
     }
     let header =

@@ -123,3 +123,15 @@ fn pythons_nan_harms_only_what_needs_a_number() {
     }
     refused(graph("\"x\": [3, -Infinity]"), &["in:2:", "\"-Infinity\" is not a finite"]);
 }
+
+#[test]
+fn names_that_a_slip_has_parted_are_pointed_out() {
+    for (table, twins) in [
+        ("graph,from,to\nlye,0,1\nLye,1,2\n", "graphs \"lye\" and \"Lye\""),
+        ("from,to\nann,bo\nbo.,cy\n", "nodes \"bo\" and \"bo.\""),
+        ("from,to,label\n0,1,weak\n1,2,ｗeak\n", "edge labels \"weak\" and \"ｗeak\""),
+    ] {
+        noted(&parse(table).unwrap(), twins);
+    }
+    assert_eq!(parse("graph,from,to\na,n,m\nb,N,m\n").unwrap().notes(), [""; 0]);
+}

@@ -132,6 +132,23 @@ fn a_damaged_matrix_is_never_read_as_edges() {
 }
 
 #[test]
+fn the_fault_in_a_matrix_is_named() {
+    let bare = "0,0.5,0,2,0\n0.5,0,1,0,0\n0,1,0,0,3\n2,0,0,0,4\n0,0,3,4,0\n";
+    let named = std::fs::read_to_string(sample("matrices/s1.csv")).unwrap();
+    for (text, phrases) in [
+        (bare.replacen('0', "#DIV/0!", 1), ["in:1:", "\"#DIV/0!\" in column 1"]),
+        (bare.replace("\n2,", "\nabout 2,"), ["in:4:", "\"about 2\" in column 1"]),
+        (named.replacen("0.71", "#REF!", 1), ["in:3:", "\"#REF!\" in column 4"]),
+        (named.clone() + "Total,0.55,1.13,1.39,0.55\n", ["matrix", "totals"]),
+        (named.replacen("insula,amygdala", "amygdala,insule", 1), ["in:3:", "\"amygdala\" is not"]),
+        ("a,b,c,d,e\n".into(), ["in:1:", "--edge-header"]),
+    ] {
+        refused(parse(text), &phrases);
+    }
+    noted(&parse(named.replacen("insula", "ins.", 1)).unwrap(), "paired them in their order");
+}
+
+#[test]
 fn a_folder_has_a_matrix_for_each_subject() {
     let data = data::load(sample("matrices"), &ReadOptions::default()).unwrap();
     assert_eq!(classed(&data), "4:patient 4:control");

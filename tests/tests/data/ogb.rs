@@ -39,7 +39,7 @@ fn the_counts_part_the_tables_into_graphs() {
 
 #[test]
 fn labels_may_be_missing_or_several() {
-    for labels in ["\n1\n", "\"\"\n1.0\n", "nan\n1\n"] {
+    for labels in ["\n1\n", "\"\"\n1.0\n", "nan\n1\n", "#N/A\n1\n", "NA,\n1,\n"] {
         assert_eq!(classed(&parse(packed(&[("raw/graph-label.csv", labels)])).unwrap()), "4:- 3:1");
     }
     let folder = tempfile::tempdir().unwrap();

@@ -33,6 +33,9 @@ fn what_is_no_list_of_edges_is_called_by_its_name() {
         ("\"V1\" \"V2\"\n\"1\" 1 2\n\"2\" 2 3\n", ["row names", "--edge-columns"]),
         ("gene partner\nTP53 MDM2\nMDM2 CDK4\n", ["in:1:", "--edge-header"]),
         ("protein1 protein2\np1 p2\np2 p3\n", ["in:1:", "--edge-header"]),
+        ("```json\n{\"nodes\": [], \"edges\": []}\n```\n", ["in:1:", "Markdown"]),
+        ("graph,from,to\na,0,1\nb,1,2\nTotal,1,3\n", ["in:4:", "totals"]),
+        ("0,1\n1,2\n2,3\n#N/A,3\n", ["in:4:", "among numbered nodes"]),
         ("{\"elements\": {\"nodes\": [], \"edges\": []}}", ["Cytoscape", "GraphML"]),
         ("{\"0\": [[0, 1]], \"1\": [[0, 2]]}", ["edges alone", "graph,source,target"]),
     ] {
@@ -162,6 +165,7 @@ fn tables_of_nodes_and_classes_in_a_folder_are_not_graphs() {
             &[("a.txt", "0 1\n"), ("b.txt", path), ("meta.tsv", "who\tgroup\nb\tx\na\ty\n")],
             "2:y 3:x",
         ),
+        (&[("a.txt", "0 1\n"), ("b.txt", path), ("meta.csv", "group,who\nx,b\ny,a\n")], "2:y 3:x"),
         (
             &[
                 ("a_edges.csv", pair),

@@ -148,6 +148,18 @@ impl Graph {
         }
     }
 
+    /// The ids that are not numbers.
+    pub(super) fn id_words(&self) -> impl Iterator<Item = &str> {
+        let ids = match &self.ids {
+            NodeIds::CountedFrom(_) => &[][..],
+            NodeIds::Listed(ids) => ids,
+        };
+        ids.iter().filter_map(|id| match id {
+            NodeId::Text(word) => Some(word.as_str()),
+            _ => None,
+        })
+    }
+
     /// The graph's class, as an index into [`Dataset::classes`](super::Dataset::classes).
     pub fn class(&self) -> Option<usize> {
         self.class

@@ -108,6 +108,11 @@ pub(super) fn name(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// A name without what a slip in typing it changes: case, the width of letters, and a final point.
+pub(super) fn folded(name: &str) -> String {
+    name.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
+}
+
 /// A class or a label. `1.0` and `+1` are `1`, but `01` stays a name of its own.
 pub(super) fn category(text: &str) -> Cow<'_, str> {
     let text = text.trim();

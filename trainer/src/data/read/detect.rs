@@ -37,7 +37,9 @@ pub(super) fn read(reader: &mut Reader<'_>, text: &Text, nodes: Option<&Text>) -
                 let message = "this is SIF, with a relation between the nodes; if each line has one edge, pass --edge-columns 1,3";
                 return Err(Error::new(message).at(&text.origin));
             }
-            table::edges::read(reader, text, nodes)?;
+            table::edges::read(reader, text, nodes).map_err(|as_edges| {
+                (!is_list).then(|| Square::damage(text, options)).flatten().unwrap_or(as_edges)
+            })?;
         }
     }
     Ok(format)
@@ -79,6 +81,9 @@ pub(super) fn format_of(text: &Text) -> Result<Format> {
         }
         ["version", address, ..] if address.contains("git-lfs") => {
             return Err(text.error(first, "this is only a Git LFS pointer; run `git lfs pull`"));
+        }
+        _ if start.starts_with("```") => {
+            return Err(text.error(first, "this is a Markdown code block; remove the lines of ```"));
         }
         // An edge list of IRIs starts with `<` too, and a title may start with `[`.
         _ if start.starts_with('<') && !start.starts_with("<http") => return Ok(Format::GraphMl),

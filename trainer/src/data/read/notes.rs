@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::data::precision::Spread;
-use crate::data::{Dataset, Level, value};
+use crate::data::{Dataset, Graph, Level, value};
 use crate::wording::{counted, listed, quoted};
 
 /// What a key describes.
@@ -145,6 +145,8 @@ impl Notes {
         lines.extend(near_twins(&data.classes, "classes"));
         lines.extend(near_twins(&data.labels, "node labels"));
         lines.extend(near_twins(&data.edge_labels, "edge labels"));
+        lines.extend(near_twins(data.graphs.iter().filter_map(Graph::name), "graphs"));
+        lines.extend(data.graphs.iter().find_map(|graph| near_twins(graph.id_words(), "nodes")));
         let nodes: usize = data.graphs.iter().map(|graph| graph.nodes()).sum();
         if nodes > data.graphs.len() && data.graphs.iter().all(|graph| graph.arcs() == 0) {
             lines.push("there is no edge at all; if there should be, export the data again".into());
@@ -158,10 +160,14 @@ impl Notes {
     }
 }
 
-fn near_twins(names: &[String], noun: &str) -> Option<String> {
+fn near_twins<'a, T: AsRef<str> + ?Sized + 'a>(
+    names: impl IntoIterator<Item = &'a T>,
+    noun: &str,
+) -> Option<String> {
     let mut seen = HashMap::new();
-    names.iter().find_map(|name| {
-        let (other, name) = (quoted(seen.insert(name.to_lowercase(), name)?), quoted(name));
-        Some(format!("the {noun} {other} and {name} differ only in case, and are kept apart"))
+    names.into_iter().map(T::as_ref).find_map(|name| {
+        let other = seen.insert(value::folded(name), name).filter(|&other| other != name)?;
+        let (other, name) = (quoted(other), quoted(name));
+        Some(format!("the {noun} {other} and {name} differ only in spelling, and are kept apart"))
     })
 }

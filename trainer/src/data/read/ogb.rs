@@ -187,7 +187,8 @@ fn targets(reader: &mut Reader<'_>, files: &mut RawFiles<'_>, examples: usize) -
         return Ok(());
     };
     let lines = lines(&text, examples, level.noun())?;
-    let is_class = level == Level::Graph && lines.iter().all(|line| value::items(line).len() <= 1);
+    let is_single = |line: &&str| value::items(line).iter().skip(1).all(|item| item.is_empty());
+    let is_class = level == Level::Graph && lines.iter().all(is_single);
     if is_class && reader.options.class_key("label").is_some() {
         reader.notes.key(Owner::Graph, "label", true);
         reader.examples.class.file = Some(text.origin.clone());

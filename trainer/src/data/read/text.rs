@@ -45,5 +45,8 @@ pub(super) fn is_blank(line: &str) -> bool {
 }
 
 pub(super) fn is_comment(line: &str) -> bool {
-    line.starts_with(['#', '%']) || line.starts_with("//")
+    const FAILED_FORMULAS: [&str; 7] =
+        ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
+    (line.starts_with(['#', '%']) || line.starts_with("//"))
+        && !FAILED_FORMULAS.iter().any(|cell| line.starts_with(cell))
 }

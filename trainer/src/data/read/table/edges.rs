@@ -5,7 +5,7 @@ use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
 use super::edge_cells::EdgeCells;
-use super::layout::{Table, column};
+use super::layout::{Table, column, plain};
 use super::nodes::{Graphs, filled};
 use super::parting;
 use crate::Result;
@@ -74,6 +74,15 @@ pub(in super::super) fn read(
         Ok(())
     })?;
     cells.note_unused(reader);
+    if let [_, .., last] = &graphs.records[..]
+        && let Some((_, name)) = &last.own_id
+        && last.edges.len() == 1
+        && ["total", "totals", "grandtotal", "sum"].contains(&&*plain(name))
+    {
+        let message =
+            format!("{} looks like a row of totals; remove it, or rename that graph", quoted(name));
+        return Err(text.error_at(rims.unwrap_or_default()[1], message));
+    }
     for record in graphs.records {
         if nodes.is_none() {
             refuse_stray_words(text, &record, rims.unwrap_or_default())?;

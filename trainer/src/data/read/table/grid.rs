@@ -1,8 +1,11 @@
 //! A table of numbers, whose first row and first column may be names.
 
+use std::collections::HashSet;
+
 use super::super::text::Text;
 use super::layout::{Table, usual_ends};
 use super::rows::Row;
+use super::survey::Kind;
 use crate::Result;
 use crate::data::value::{self, Commas};
 use crate::wording::{counted, quoted};
@@ -31,6 +34,16 @@ pub(super) fn number(cell: &str, commas: Commas) -> Option<f32> {
         true => Some(number as f32).filter(|number| number.is_finite()),
         false => Some(f32::NAN),
     }
+}
+
+fn no_number(cell: &str, column: usize, commas: Commas) -> String {
+    commas.settle(cell).err().unwrap_or_else(|| {
+        format!(
+            "{} in column {} is not a 32-bit number; correct it, and keep names to the first row and column",
+            quoted(cell),
+            column + 1
+        )
+    })
 }
 
 impl Grid {
@@ -70,17 +83,36 @@ impl Grid {
                 ));
             }
             if let Some(column) = grid.push(&row, commas) {
-                let cell = row.cell(column);
-                return fault(commas.settle(cell).err().unwrap_or_else(|| {
-                    format!(
-                        "{} in column {} is not a 32-bit number; correct it",
-                        quoted(cell),
-                        column + 1
-                    )
-                }));
+                return fault(no_number(row.cell(column), column, commas));
             }
         }
-        Ok(grid)
+        match grid.stray_word() {
+            Some((cell, offset)) => Err(text.error_at(*offset, no_number(cell, 0, commas))),
+            None => Ok(grid),
+        }
+    }
+
+    /// Whether a table has mostly numbers, in more than `narrow` columns and about as many rows.
+    pub fn is_nearly_square(text: &Text, narrow: usize) -> bool {
+        let Ok(table) = Table::new(text) else { return false };
+        let survey = table.survey();
+        let words = survey.columns.iter().filter(|column| column.kind == Kind::Words).count();
+        survey.width > narrow
+            && words < 3
+            && table.rows_again().take(2 * survey.width).count().abs_diff(survey.width) < 3
+            && table.find_header(|cells| usual_ends(cells).is_some()).is_none()
+    }
+
+    /// A word in a first column that is otherwise numbers, and no names because they repeat.
+    fn stray_word(&self) -> Option<&(String, usize)> {
+        let cells = &self.firsts[usize::from(self.has_words_on_top)..];
+        let (words, numbers): (Vec<_>, Vec<_>) =
+            cells.iter().partition(|(cell, _)| number(cell, Commas::List).is_none());
+        let distinct = HashSet::<&String>::from_iter(numbers.iter().map(|(cell, _)| cell));
+        words
+            .first()
+            .copied()
+            .filter(|_| words.len() < numbers.len() && distinct.len() < numbers.len())
     }
 
     /// Gives the first column after the first that holds no number.

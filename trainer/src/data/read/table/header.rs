@@ -122,11 +122,12 @@ impl Table<'_> {
         if (0..row.cells.len()).any(names_numbers) {
             return Ok((first, true));
         }
-        if rows().nth(1).is_none() || ends.iter().any(|&end| self.comes_again(row, row.cell(end))) {
+        let has_number = row.cells.iter().any(|cell| value::is_number(cell));
+        let is_only_edge = rows().nth(1).is_none() && (row.cells.len() < 4 || has_number);
+        if is_only_edge || ends.iter().any(|&end| self.comes_again(row, row.cell(end))) {
             return Ok((first, false));
         }
         // Lists parted by spaces seldom have a header, and a column is seldom called by a number.
-        let has_number = row.cells.iter().any(|cell| value::is_number(cell));
         if self.delimiter.is_some() && !has_number || self.is_unlike_the_rest(row, ends) {
             return Err(unsure(row));
         }

@@ -132,7 +132,7 @@ impl Directories {
                 || keys.into_iter().any(|key| same_key(key, name(found)))
         };
         let mut columns = vec![chosen.unwrap_or(usual)];
-        if chosen.is_none() && header.len() > 2 {
+        if chosen.is_none() && header.len() > 1 {
             let is_key = |&found: &usize| {
                 found != usual
                     && !is_value(found)

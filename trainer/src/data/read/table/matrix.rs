@@ -24,6 +24,11 @@ pub(in super::super) fn read(
         let lines = counted(square.grid.titles, "line");
         reader.notes.say(format!("{}: skipped {lines} above the matrix", text.origin));
     }
+    if square.has_other_names() {
+        reader
+            .notes
+            .say("the rows and columns of a matrix have other names; paired them in their order");
+    }
     let edges = || square.places().filter(|&(from, to)| square.weight(from, to) != 0.0);
     let is_symmetric = square.is_symmetric();
     let is_triangle = edges().all(|(from, to)| from <= to) || edges().all(|(from, to)| from >= to);

@@ -7,9 +7,9 @@ use super::super::text::Text;
 use super::grid::Grid;
 use super::layout::plain;
 use super::survey::is_count;
-use crate::Result;
 use crate::data::{Format, ReadOptions, value};
-use crate::wording::counted;
+use crate::wording::{counted, quoted};
+use crate::{Error, Result};
 
 /// Lists of edges have up to this many columns as a rule: two ends, a weight and a time.
 const NARROW: usize = 4;
@@ -33,11 +33,7 @@ impl Square {
     /// The matrix that `text` is. If the user did not say that it is one, it may be none.
     pub fn find(text: &Text, options: &ReadOptions) -> Result<Option<Self>> {
         let is_told = options.data_format == Some(Format::Matrix);
-        let cut = match Grid::of(text, options.decimal_comma) {
-            Ok(grid) => Self::cut(text, grid, options.edge_header)?,
-            Err(fault) => Err(fault),
-        };
-        let square = match cut {
+        let square = match Self::cut(text, options)? {
             Ok(square) => square,
             Err(fault) if is_told => return Err(fault),
             Err(_) => return Ok(None),
@@ -54,8 +50,21 @@ impl Square {
         }
     }
 
+    /// What is amiss with `text` as a matrix, if it nearly is one.
+    pub fn damage(text: &Text, options: &ReadOptions) -> Option<Error> {
+        let fault =
+            Grid::is_nearly_square(text, NARROW).then(|| Self::cut(text, options))?.ok()?.err()?;
+        Some(Error::new(format!(
+            "{fault}. That is if this is an adjacency matrix; if each row is an edge, pass --edge-columns FROM,TO"
+        )))
+    }
+
     /// The outer error is for a matrix that is ambiguous, and the inner says why there is none.
-    fn cut(text: &Text, grid: Grid, header: Option<bool>) -> Result<Result<Self>> {
+    fn cut(text: &Text, options: &ReadOptions) -> Result<Result<Self>> {
+        let (grid, header) = match Grid::of(text, options.decimal_comma) {
+            Ok(grid) => (grid, options.edge_header),
+            Err(fault) => return Ok(Err(fault)),
+        };
         let (rows, width, offset) = (grid.firsts.len(), grid.width, grid.top.offset);
         let (has_header, has_row_names) = match rows as i64 - width as i64 {
             1 => (true, false),
@@ -68,6 +77,13 @@ impl Square {
                 text.error_at(offset, "cannot tell whether the first row and column of the matrix are names; pass --edge-header yes or no")
             })?;
             square = Self::new(square.grid, has_names, has_names);
+        }
+        if let Some((name, offset)) = square.misplaced_name() {
+            let message = format!(
+                "the rows and columns of the matrix have not all the same names, and {} is not in the same place among them; correct the names",
+                quoted(name)
+            );
+            return Ok(Err(text.error_at(offset, message)));
         }
         let Self { grid, nodes, has_header, has_row_names, .. } = &square;
         let fault = if rows.abs_diff(width) > 1 || *nodes == 0 {
@@ -129,11 +145,28 @@ impl Square {
         })
     }
 
+    /// Whether both margins have names that do more than count, and these do not match.
+    pub(super) fn has_other_names(&self) -> bool {
+        let margins = [Vec::from_iter(self.row_names()), Vec::from_iter(self.column_names())];
+        margins.iter().all(|names| !names.is_empty() && !counts(names))
+            && self.order_by_names().is_none()
+    }
+
+    /// A row that would then be paired with another column than that of its name.
+    fn misplaced_name(&self) -> Option<(&String, usize)> {
+        let columns = self.has_other_names().then(|| self.column_names())?;
+        let known = HashSet::<&String>::from_iter(columns);
+        let mut rows = self.row_names().zip(columns).enumerate();
+        let (node, (name, _)) =
+            rows.find(|(_, (row, column))| row != column && known.contains(row))?;
+        Some((name, self.offset(node)))
+    }
+
     /// Each node's name, from the margin that does more than count.
     pub(super) fn names(&self) -> Option<Vec<&String>> {
         let (rows, columns) =
             (Vec::from_iter(self.row_names()), Vec::from_iter(self.column_names()));
-        let are_columns_better = rows.is_empty()
+        let are_columns_better = rows.iter().all(|name| name.is_empty())
             || !columns.is_empty() && counts(&rows) && self.order_by_names().is_none();
         Some(if are_columns_better { columns } else { rows }).filter(|names| !names.is_empty())
     }

@@ -25,6 +25,8 @@ mod goal;
 mod gradient;
 #[cfg(feature = "torch")]
 mod loss;
+#[cfg(test)]
+mod oracle;
 mod outcome;
 mod problem;
 mod progress;

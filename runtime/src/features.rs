@@ -107,6 +107,7 @@ impl<'a> Encoding<'a> {
         colours.start(
             #[inline(always)]
             |node| mix(mix(0, label(node)), structure(node).wrapping_add(hash(attributes(node)))),
+            #[cfg_attr(simd, inline(always))]
             |a, b| {
                 label(a) == label(b)
                     && structure(a) == structure(b)

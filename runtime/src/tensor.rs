@@ -139,7 +139,8 @@ impl<'a> DenseChain<'a> {
     }
 
     /// Takes the first step, which must exist.
-    #[inline(never)]
+    #[cfg_attr(x86_simd, inline(always))]
+    #[cfg_attr(not(x86_simd), inline(never))]
     pub fn pop(&mut self) -> Result<Dense<'a>, Fault> {
         let record: DenseRecord = take(&mut self.records).map_err(|_| Fault::Shape)?;
         let (Tensor { number, layout, offset }, integer) = (record.tensor, self.tensors.integer);

@@ -96,7 +96,11 @@ impl<'w> Colours<'w> {
         for (node, slot) in self.now.key.iter_mut().enumerate() {
             *slot = key(node);
         }
-        self.palette.paint(&mut self.now, |a, b| Ok(alike(a, b)))
+        self.palette.paint(
+            &mut self.now,
+            #[cfg_attr(simd, inline(always))]
+            |a, b| Ok(alike(a, b)),
+        )
     }
 
     /// Prepares the faster rounds of a small graph, once round 0 has run.
@@ -164,6 +168,9 @@ impl<'w> Colours<'w> {
                 senders,
             );
         }
+        if cfg!(simd) && self.count() == 1 {
+            return self.split_by_degree();
+        }
         self.list_senders()?;
         let Self { graph, now, before, palette, senders, .. } = self;
         if palette.count == graph.nodes() {
@@ -172,7 +179,29 @@ impl<'w> Colours<'w> {
         }
         let (graph, own, senders) = (*graph, &*before.colour, &**senders);
         let list = |node| senders.get(graph.arcs_into(node)?).ok_or(Fault::Shape);
-        palette.paint(now, |a, b| Ok(own.at(a)? == own.at(b)? && equal(list(a)?, list(b)?)))
+        palette.paint(
+            now,
+            #[cfg_attr(simd, inline(always))]
+            |a, b| Ok(own.at(a)? == own.at(b)? && equal(list(a)?, list(b)?)),
+        )
+    }
+
+    /// The round after one colour, as the first is without features. Nothing needs sorting, and
+    /// only their degrees tell nodes apart.
+    #[inline(never)]
+    fn split_by_degree(&mut self) -> Result<(), Fault> {
+        let Self { graph, now, before, palette, senders, .. } = self;
+        let (key, mut start) = (before.key.at(0)?, 0);
+        senders.fill(0);
+        for (&end, slot) in graph.ends().iter().zip(&mut *now.key) {
+            let degree = end.wrapping_sub(core::mem::replace(&mut start, end));
+            *slot = mix(key, key.wrapping_mul(degree));
+        }
+        palette.paint(
+            now,
+            #[inline(always)]
+            |a, b| Ok(graph.arcs_into(a)?.len() == graph.arcs_into(b)?.len()),
+        )
     }
 
     /// Fills `senders`, and gives each node its new key.

@@ -162,6 +162,7 @@ impl<'a> Graph<'a> {
         self.neighbours
     }
 
+    #[cfg_attr(simd, inline(always))]
     pub(crate) fn has_self_loop(&self, node: usize) -> bool {
         self.neighbours(node).iter().any(|&neighbour| neighbour as usize == node)
     }

@@ -44,7 +44,8 @@ pub(crate) fn without_fused_loops(records: &[u8]) -> Error {
         .map_or(Error::UnknownContent, |&feature| Error::Unsupported { feature })
 }
 
-#[inline(never)]
+#[cfg_attr(x86_simd, inline(always))]
+#[cfg_attr(not(x86_simd), inline(never))]
 pub(crate) fn take_layer<'a>(
     records: &mut &'a [u8],
     tensors: Tensors<'a>,

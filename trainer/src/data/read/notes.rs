@@ -1,6 +1,7 @@
 //! What was merged, dropped or left unused, gathered over all graphs.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::BuildHasher;
 
 use crate::data::precision::Spread;
 use crate::data::{Dataset, Graph, Level, value};
@@ -166,7 +167,10 @@ fn near_twins<'a, T: AsRef<str> + ?Sized + 'a>(
 ) -> Option<String> {
     let mut seen = HashMap::new();
     names.into_iter().map(T::as_ref).find_map(|name| {
-        let other = seen.insert(value::folded(name), name).filter(|&other| other != name)?;
+        // Only the hash is kept, as a graph may have millions of names.
+        let folded = value::folded(name);
+        let other = seen.insert(seen.hasher().hash_one(&folded), name);
+        let other = other.filter(|&other| other != name && value::folded(other) == folded)?;
         let (other, name) = (quoted(other), quoted(name));
         Some(format!("the {noun} {other} and {name} differ only in spelling, and are kept apart"))
     })

@@ -84,6 +84,27 @@ fn names_decide_which_column_is_which_node() {
 }
 
 #[test]
+fn names_and_remarks_may_stand_in_any_column() {
+    let names_last = "a,b,c,\n0,1,0,a\n1,0,1,b\n0,1,0,c\n";
+    assert_eq!(edges(&parse(names_last).unwrap()), "a-b b-c");
+    for text in [
+        ",a,b,c,lobe\na,0,1,0,left\nb,1,0,1,left\nc,0,1,0,right\n",
+        "lobe,region,a,b,c\nleft,a,0,1,0\nleft,b,1,0,1\nright,c,0,1,0\n",
+    ] {
+        let data = parse(text).unwrap();
+        assert_eq!(edges(&data), "a-b b-c", "{text}");
+        noted(&data, "lobe");
+    }
+    let told = options(|o| o.data_format = Some(Format::Matrix));
+    let read = |text: &str| data::parse("in", text.as_bytes(), &told);
+    refused(read(&names_last.replace("1,0,1", "1,x,1")), &["in:3:", "\"x\" in column 2"]);
+    for damaged in ["a,b,c,\n0,1,0,a\n1,0,1,b\n", ",a,b,c\na,0,1,#REF!\nb,1,0,#REF!\nc,0,1,#REF!\n"]
+    {
+        assert!(read(damaged).is_err(), "{damaged}");
+    }
+}
+
+#[test]
 fn gaps_triangles_and_rounding_are_accounted_for() {
     for (text, expected, note) in [
         (",a,b,c\na,,2,\nb,2,,3\nc,,3,\n", "a-b b-c", "no edge"),

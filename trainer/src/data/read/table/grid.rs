@@ -12,6 +12,10 @@ use crate::wording::{counted, quoted};
 
 pub(super) struct Grid {
     pub width: usize,
+    /// Where each column stands in the file.
+    columns: Vec<usize>,
+    /// The headers of the columns of remarks, which are no part of the grid.
+    pub left_out: Vec<String>,
     pub top: Row,
     /// The lines above `top`, comments aside.
     pub titles: usize,
@@ -46,6 +50,20 @@ fn no_number(cell: &str, column: usize, commas: Commas) -> String {
     })
 }
 
+/// The columns of a matrix that has words beyond its first column: that of the names, and then those
+/// of the numbers. The names are known by heading the numbers too.
+fn among_words(head: &[&Row], width: usize, commas: Commas) -> Option<Vec<usize>> {
+    let (top, rows) = head.split_first()?;
+    let cells = |column| rows.iter().map(move |row| row.cell(column));
+    let (words, numbers): (Vec<_>, Vec<_>) = (0..width).partition(|&column| {
+        cells(column).any(|cell| number(cell, commas).is_none())
+            && !cells(column).any(value::is_number)
+    });
+    let headers: HashSet<_> = numbers.iter().map(|&column| top.cell(column)).collect();
+    let names = words.iter().find(|&&column| cells(column).all(|cell| headers.contains(cell)))?;
+    (words != [0]).then(|| [&[*names], &numbers[..]].concat())
+}
+
 impl Grid {
     /// Fails, early where it can, unless the table has numbers in about as many rows as columns.
     pub fn of(text: &Text, decimal_comma: bool) -> Result<Self> {
@@ -61,19 +79,17 @@ impl Grid {
                 && number(row.cell(0), commas).is_none()
         };
         let titles = table.solid().take_while(|(_, row)| is_title(row)).count();
+        let head = Vec::from_iter(table.solid().skip(titles).map(|(_, row)| row));
+        let moved = among_words(&head, width, commas);
         let mut rows =
             table.into_rows().filter(|row| !matches!(row, Ok(row) if row.is_comment)).skip(titles);
         let top = rows.next().ok_or_else(|| text.error_at(0, "the table is empty"))??;
-        let (firsts, numbers) = Default::default();
-        let has_words_on_top =
-            top.width < width || top.cells[1..].iter().any(|cell| number(cell, commas).is_none());
-        let mut grid = Self { width, top: top.clone(), titles, firsts, numbers, has_words_on_top };
-        grid.push(&top, commas);
+        let mut grid = Self::below(&top, titles, width, moved, commas);
         for row in rows {
             let row = row?;
             let fault = |fault: String| Err(text.error_at(row.offset, fault));
-            if grid.firsts.len() > width {
-                let columns = counted(width, "column");
+            if grid.firsts.len() > grid.width {
+                let columns = counted(grid.width, "column");
                 return fault(format!("a matrix of {columns} has ended by now; remove the rest"));
             }
             if row.cells.len() > width || row.width < width {
@@ -90,6 +106,32 @@ impl Grid {
             Some((cell, offset)) => Err(text.error_at(*offset, no_number(cell, 0, commas))),
             None => Ok(grid),
         }
+    }
+
+    /// A grid of `top` alone, in a table of `width` columns, of which it has all or the `moved` ones.
+    fn below(
+        top: &Row,
+        titles: usize,
+        width: usize,
+        moved: Option<Vec<usize>>,
+        commas: Commas,
+    ) -> Self {
+        let (mut kept, mut left_out) = (top.clone(), Vec::new());
+        if let Some(columns) = &moved {
+            let header = |column| top.cell(column).to_owned();
+            kept.cells = columns.iter().copied().map(header).collect();
+            kept.width = columns.len();
+            let taken = HashSet::<&usize>::from_iter(columns);
+            left_out.extend((0..width).filter(|column| !taken.contains(column)).map(header));
+        }
+        let columns = moved.unwrap_or_else(|| (0..width).collect());
+        let (width, (firsts, numbers)) = (columns.len(), Default::default());
+        let has_words_on_top =
+            kept.width < width || kept.cells[1..].iter().any(|cell| number(cell, commas).is_none());
+        let mut grid =
+            Self { width, columns, left_out, top: kept, titles, firsts, numbers, has_words_on_top };
+        grid.push(top, commas);
+        grid
     }
 
     /// Whether a table has mostly numbers, in more than `narrow` columns and about as many rows.
@@ -115,15 +157,16 @@ impl Grid {
             .filter(|_| words.len() < numbers.len() && distinct.len() < numbers.len())
     }
 
-    /// Gives the first column after the first that holds no number.
+    /// Gives the first column of the file, that of the names aside, that holds no number.
     fn push(&mut self, row: &Row, commas: Commas) -> Option<usize> {
         let mut fault = None;
-        for column in 0..self.width {
+        for (place, &column) in self.columns.iter().enumerate() {
             let number = number(row.cell(column), commas);
-            fault = fault.or((number.is_none() && column > 0).then_some(column));
+            fault = fault.or((number.is_none() && place > 0).then_some(column));
             self.numbers.push(number.unwrap_or(f32::NAN));
         }
-        self.firsts.push((row.cell(0).into(), row.offset));
+        let first = self.columns.first().map_or("", |&column| row.cell(column));
+        self.firsts.push((first.into(), row.offset));
         fault
     }
 

@@ -8,7 +8,7 @@ use super::nodes::Graphs;
 use super::square::Square;
 use crate::Result;
 use crate::data::{NodeId, value};
-use crate::wording::{counted, quoted};
+use crate::wording::{counted, listed, quoted};
 
 pub(in super::super) fn read(
     reader: &mut Reader<'_>,
@@ -23,6 +23,10 @@ pub(in super::super) fn read(
     if square.grid.titles > 0 {
         let lines = counted(square.grid.titles, "line");
         reader.notes.say(format!("{}: skipped {lines} above the matrix", text.origin));
+    }
+    if !square.grid.left_out.is_empty() {
+        let columns = listed(&square.grid.left_out);
+        reader.notes.say(format!("left out the columns of text beside a matrix: {columns}"));
     }
     if square.has_other_names() {
         reader

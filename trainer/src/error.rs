@@ -29,6 +29,8 @@ pub struct Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Input,
+    /// A file could not be read or written.
+    Io(io::ErrorKind),
     Difference,
     /// Whoever read our output has stopped.
     ClosedPipe,
@@ -62,7 +64,8 @@ impl Error {
         // The system's own words, as its kind is "uncategorized error" for the rarer causes.
         let words = error.to_string().to_lowercase();
         let cause = words.split(" (os error").next().unwrap_or_default();
-        Self::new(format!("cannot {verb} it: {cause}{remedy}")).at(path.display())
+        let message = format!("cannot {verb} it: {cause}{remedy}");
+        Self { kind: Kind::Io(error.kind()), message }.at(path.display())
     }
 
     /// Puts `place` before the message: a file, `file:line`, or a graph.
@@ -73,6 +76,15 @@ impl Error {
 
     pub(crate) fn kind(&self) -> Kind {
         self.kind
+    }
+
+    /// The system's reason, if a file could not be read or written.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        match self.kind {
+            Kind::Io(kind) => Some(kind),
+            Kind::ClosedPipe => Some(io::ErrorKind::BrokenPipe),
+            Kind::Input | Kind::Difference => None,
+        }
     }
 
     /// Whether a check ran and found a difference, as opposed to input that could not be used.

@@ -17,7 +17,7 @@ pub(crate) fn pause_writing() -> impl Sized {
 }
 
 /// Replaces the file at `path` in one step, or not at all.
-pub(crate) fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let write = || {
         let drafting = DRAFTS.read();
         match destination(path)? {

@@ -40,6 +40,8 @@ mod wording;
 
 pub use error::{Error, Result};
 #[doc(hidden)]
-pub use export::{MatrixNorm, Provenance, TestSplit};
+pub use export::{Field, MatrixNorm, Provenance, TestSplit};
+#[doc(hidden)]
+pub use files::write_atomically;
 pub use graphcam_runtime as runtime;
 pub use model::{ModelFile, Runner};

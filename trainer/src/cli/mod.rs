@@ -95,7 +95,7 @@ pub fn main() -> ExitCode {
     let status = match error.kind() {
         Kind::ClosedPipe => return ExitCode::SUCCESS,
         Kind::Difference => 1,
-        Kind::Input => 2,
+        Kind::Input | Kind::Io(_) => 2,
     };
     output::to_stderr(format_args!("error: {error}"));
     ExitCode::from(status)

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::data::{self, ReadArgs};
 use super::output;
 use super::progress::Progress;
-use crate::device::{Chip, Device, Target, VerifyOptions};
+use crate::device::{Device, Target, VerifyOptions};
 use crate::{ModelFile, Result};
 
 /// Check that a board, an emulated chip or WebAssembly gives the same bits as this machine
@@ -64,8 +64,8 @@ pub(super) struct Args {
 }
 
 fn targets() -> impl TypedValueParser<Value = Target> {
-    PossibleValuesParser::new(Chip::ALL.map(Chip::name).into_iter().chain(["wasm"]))
-        .map(|name| Chip::named(&name).map_or(Target::Wasm, Target::Chip))
+    PossibleValuesParser::new(Target::names())
+        .try_map(|name| Target::named(&name).ok_or("there is no such target"))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -2,6 +2,7 @@
 
 mod annotated;
 mod arcs;
+mod arrays;
 mod assemble;
 mod column;
 mod dataset;
@@ -26,6 +27,8 @@ pub(crate) mod write;
 
 pub use annotated::Annotated;
 pub(crate) use arcs::ArcsRef;
+#[doc(hidden)]
+pub use arrays::Arrays;
 pub use dataset::Dataset;
 pub use generate::BuiltIn;
 pub use graph::{Graph, MOTIF, NodeId};

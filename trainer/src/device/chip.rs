@@ -56,8 +56,12 @@ impl Chip {
         format!("{}{suffix}.elf", self.name())
     }
 
-    /// Where `model` goes, if it fits.
-    pub(crate) fn address_for(self, model: &ModelFile) -> Result<u32> {
+    /// Where `model` goes in the flash of this chip's firmware.
+    ///
+    /// # Errors
+    ///
+    /// When it does not fit.
+    pub fn address_for(self, model: &ModelFile) -> Result<u32> {
         let (region, bytes) = (self.model_region(), model.bytes().len());
         let room = if model.runtime().format_version() > 1 {
             self.room_beside_version_2()

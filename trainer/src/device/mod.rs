@@ -64,6 +64,18 @@ pub enum Target {
     Wasm,
 }
 
+impl Target {
+    /// The spellings that [`named`](Self::named) knows.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Chip::ALL.map(Chip::name).into_iter().chain(["wasm"])
+    }
+
+    /// The target that the command line spells so.
+    pub fn named(name: &str) -> Option<Self> {
+        Chip::named(name).map(Self::Chip).or((name == "wasm").then_some(Self::Wasm))
+    }
+}
+
 /// A running device that holds a model. Dropping an emulated one ends its emulator.
 ///
 /// ```no_run

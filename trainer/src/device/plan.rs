@@ -70,7 +70,8 @@ impl MemoryPlan {
 
     /// The plan for the limits that are given. Without nodes it allows for a tree with that many
     /// edges, without edges for two to a node, and without either for 32 nodes.
-    pub(crate) fn with_defaults(
+    #[doc(hidden)]
+    pub fn with_defaults(
         model: &ModelFile,
         nodes: Option<u64>,
         edges: Option<u64>,

@@ -10,6 +10,6 @@ mod write;
 
 pub(crate) use container::{AlignedBytes, with_section};
 pub(crate) use cost::{cargo_features, multiply_adds};
-pub use provenance::{MatrixNorm, Provenance, TestSplit};
+pub use provenance::{Field, MatrixNorm, Provenance, TestSplit};
 pub(crate) use read::program_of;
 pub(crate) use write::write;

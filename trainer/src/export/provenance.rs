@@ -28,8 +28,26 @@ pub struct Provenance {
     /// It was trained on data with one-way arcs, to which no reverse may be added.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub one_way_arcs: bool,
+    /// What a node's attributes are made of, in order, if the model came from Python.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub node_fields: Vec<Field>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edge_fields: Vec<Field>,
     /// For each message-passing layer, its matrices as they were before any folding.
     pub norms: Vec<Vec<MatrixNorm>>,
+}
+
+/// A tensor of a PyTorch Geometric graph, such as `x` or `pos`, as a run of attributes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub key: String,
+    pub width: usize,
+    /// A name for each column, if the user gave them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    /// It belongs to the whole graph, and each node carries a copy.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub of_graph: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -59,6 +59,28 @@ impl<'m> Runner<'m> {
         index: usize,
         observer: &mut dyn FnMut(&Embeddings<'_>),
     ) -> Result<Explanation<'_>> {
+        let graph = self.make_room(data, index)?;
+        let result = self.model.explain_observed(graph, &mut self.workspace, observer);
+        result.map_err(|error| reworded_at(error, &self.model, data, index))
+    }
+
+    /// The logits of [`explain`](Self::explain), without the work of the explanation.
+    ///
+    /// # Errors
+    ///
+    /// As [`explain`](Self::explain).
+    pub fn predict(&mut self, data: &Dataset, index: usize) -> Result<Prediction<'_>> {
+        let graph = self.make_room(data, index)?;
+        let result = self.model.predict(graph, &mut self.workspace);
+        result.map_err(|error| reworded_at(error, &self.model, data, index))
+    }
+
+    /// Grows the workspace for graph `index`, and gives that graph as the model reads it.
+    fn make_room<'d>(
+        &mut self,
+        data: &'d Dataset,
+        index: usize,
+    ) -> Result<graphcam_runtime::Graph<'d>> {
         let Some(graph) = data.graphs().get(index) else {
             let count = data.graphs().len();
             let message = format!("there is no graph {index} among its {count}, counted from 0");
@@ -72,10 +94,7 @@ impl<'m> Runner<'m> {
                 Error::new(message).at(data.place(index))
             })?;
         }
-        let result = self.model.explain_observed(graph, &mut self.workspace, observer);
-        result.map_err(|error| {
-            Error::new(reworded(error, &self.model, data, index)).at(data.place(index))
-        })
+        Ok(graph)
     }
 
     /// What a classifier reads of a graph: the pooled embeddings of each layer that it `reads`, side
@@ -110,4 +129,13 @@ impl<'m> Runner<'m> {
         let part = part.view_for(self.model.keeps_parallel_arcs());
         self.model.predict(part, &mut self.workspace).map_err(Error::new)
     }
+}
+
+fn reworded_at(
+    error: graphcam_runtime::Error,
+    model: &Model<'_>,
+    data: &Dataset,
+    index: usize,
+) -> Error {
+    Error::new(reworded(error, model, data, index)).at(data.place(index))
 }

@@ -1,0 +1,35 @@
+"""Run a graph neural network with its explanation, bit for bit as on a microcontroller.
+
+    model = graphcam.from_torch(module, examples)
+    model.explain(data).cam
+    model.save("model.gcam")
+
+Loading and running a model need numpy alone. `from_torch` and `graphcam.pyg` need PyTorch Geometric.
+"""
+
+import importlib
+from types import ModuleType
+
+from ._convert import from_torch
+from ._core import VERSION as __version__
+from ._core import Mismatch
+from ._errors import UnsupportedModel
+from ._explanation import Explanation, Explanations
+from ._model import Model, load
+
+__all__ = [
+    "Explanation",
+    "Explanations",
+    "Mismatch",
+    "Model",
+    "UnsupportedModel",
+    "__version__",
+    "from_torch",
+    "load",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name == "pyg":
+        return importlib.import_module(".pyg", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,237 @@
+"""A model, as the runtime runs it."""
+
+import json
+import warnings
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from . import _core, _firmware, _graphs
+from ._explanation import Explanation, Explanations, Source
+from ._graphs import Arrays, Floats
+from ._schema import Schema
+
+_CAUSES = {
+    "clipping": "values were clipped; raise headroom, or pass row_shifts=True",
+    "hubs": "hubs leave the other nodes too few bits; pass row_shifts=True",
+    "ties": "the float model is all but undecided; train it further",
+    "weights": "8-bit weights are too coarse; give more examples, or train with weight decay",
+}
+
+
+def load(path: str | PathLike[str]) -> "Model":
+    """Opens a `.gcam` file, whichever way it was made."""
+    return Model(_core.Model.open(path))
+
+
+class Model:
+    """A graph neural network that explains itself. It never changes, so threads may share it.
+
+    Wherever a method takes `graphs`, they are a `Data`, a `Batch`, a networkx graph, a tuple
+    `(x, edge_index)` or a dict of arrays, or any list, data set or loader of those.
+    """
+
+    __module__ = "graphcam"
+
+    def __init__(self, contents: bytes | _core.Model) -> None:
+        """From the bytes of a `.gcam` file, which `bytes(model)` gives."""
+        self._core = contents if isinstance(contents, _core.Model) else _core.Model(contents)
+        self._facts = facts = json.loads(self._core.describe())
+        self._schema = Schema.of(facts)
+        self._source = Source(self._core, facts["classes"], self.exact, self.task == "classify")
+
+    @property
+    def classes(self) -> list[str]:
+        """The name of each output: a class, a label or a target."""
+        return list(self._source.classes)
+
+    @property
+    def task(self) -> str:
+        """`classify`, `multi-label` or `regress`."""
+        return str(self._facts["task"])
+
+    @property
+    def node_level(self) -> bool:
+        """Whether each node has its own outputs. Such a model has no CAM."""
+        return bool(self._facts["node_level"])
+
+    @property
+    def exact(self) -> bool:
+        """Whether the head is linear, so that CAM is each node's exact share."""
+        return bool(self._facts["exact"])
+
+    @property
+    def integer(self) -> bool:
+        """Whether the model is quantised."""
+        return bool(self._facts["integer"])
+
+    @property
+    def node_columns(self) -> list[str]:
+        """The numbers that are read from each node, in the order in which a device takes them."""
+        return self._schema.nodes.columns
+
+    @property
+    def edge_columns(self) -> list[str]:
+        """The same for each edge, without its weight."""
+        return self._schema.edges.columns
+
+    def predict(self, graphs: Any = None, /, *arrays: Any, **named: Any) -> Floats:
+        """What the module's `forward` returns, with a row for each graph, or for each node.
+
+        One graph may also be given as `predict(x, edge_index, edge_attr=...)`.
+        """
+        if arrays or named:
+            graphs = self._joined(graphs, arrays, named)
+        outputs, cautions = self._core.predict(self._read(graphs))
+        if True in cautions:
+            _caution(*cautions)
+        return outputs.reshape(-1, len(self._source.classes))
+
+    def explain(self, graphs: Any = None, /, *arrays: Any, **named: Any) -> Any:
+        """The `Explanation` of a graph, or the `Explanations` of a batch or a list.
+
+        It takes what `predict` takes.
+        """
+        if self._facts["node_level"]:
+            raise ValueError("a node-level model pools nothing, so it has no CAM; call predict")
+        if arrays or named:
+            graphs = self._joined(graphs, arrays, named)
+        parts, is_alone = _graphs.read(self._schema, graphs)
+        values, cautions = self._core.explain(parts)
+        if True in cautions:
+            _caution(*cautions)
+        if is_alone:
+            return Explanation(self._source, values[0], parts[0], 0)
+        places = ((part, index) for part in parts for index in range(len(part.ends)))
+        pairs = zip(values, places, strict=True)
+        return Explanations(Explanation(self._source, each, *place) for each, place in pairs)
+
+    def _joined(self, x: Any, arrays: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        if len(arrays) > 1:
+            raise TypeError("after x and edge_index, name the arrays: edge_attr=..., batch=...")
+        given = {"x": x, "edge_index": arrays[0] if arrays else None}
+        return {key: array for key, array in given.items() if array is not None} | named
+
+    def _read(self, graphs: Any) -> list[Arrays]:
+        return _graphs.read(self._schema, graphs)[0]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a `.gcam` file in one step: a failure leaves an existing file as it was."""
+        self._core.save(path)
+
+    def quantize(
+        self, examples: Any, *, headroom: float = 4.0, row_shifts: bool | None = None
+    ) -> "Model":
+        """The integer form of this model, calibrated on `examples`, as by `graphcam quantize`.
+
+        It warns if the two models differ too much on those; `compare` judges on other graphs.
+        """
+        parts = self._read(examples)
+        integer = self._core.quantize(parts, headroom, row_shifts)
+        if cause := json.loads(self._core.compare(integer, parts))["likely_cause"]:
+            message = "do not rely on this integer model, which is far from the float one"
+            warnings.warn(f"{message}: {_CAUSES[cause]}", RuntimeWarning, stacklevel=2)
+        return Model(integer)
+
+    def compare(self, integer: "Model", graphs: Any) -> dict[str, Any]:
+        """What the quantised form has lost, under the keys of `graphcam quantize --json`."""
+        if not isinstance(integer, Model):
+            raise TypeError(f"expected a graphcam.Model, and got {type(integer).__name__}")
+        if (integer.classes, integer.node_level) != (self.classes, self.node_level):
+            raise ValueError("the two models have different outputs; give one and its quantize()")
+        return dict(json.loads(self._core.compare(integer._core, self._read(graphs))))
+
+    def memory(
+        self, nodes: int | None = None, edges: int | None = None, *, ram: int | None = None
+    ) -> dict[str, int]:
+        """The flash and RAM for graphs of up to so many nodes and undirected edges (two arcs each).
+
+        With `ram`, in bytes, it finds the largest graph that fits. The keys are those of
+        `graphcam inspect --json`.
+        """
+        if any(count is not None and count < 0 for count in (nodes, edges, ram)):
+            raise ValueError("nodes, edges and ram cannot be negative")
+        return dict(json.loads(self._core.memory(nodes, edges, ram)))
+
+    def verify(
+        self,
+        graphs: Any,
+        emulate: str | None = None,
+        *,
+        port: str | None = None,
+        baud: int = 115_200,
+        timeout: float = 10.0,
+        firmware: str | PathLike[str] | None = None,
+    ) -> dict[str, Any]:
+        """Compares every bit of a device's results with the host's, and raises `Mismatch` if one differs.
+
+        `emulate` is `cortex-m4`, `cortex-m0` or `riscv32`, which need QEMU, or `wasm`, which needs
+        Node; `port` is the serial port of a board. The keys are those of `graphcam verify --json`.
+        """
+        parts = self._read(graphs)
+        if emulate is not None and port is None:
+            report = self._core.emulate(parts, emulate, firmware or _firmware.find())
+        elif port is not None and emulate is None:
+            report = self._core.verify_board(parts, port, baud, timeout)
+        else:
+            raise TypeError("give either emulate='cortex-m4' or the like, or a board's port")
+        found = dict(json.loads(report))
+        if found["skipped"]:
+            message = f"{found['skipped']} graphs are too large for the device, and not verified"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return found
+
+    def embed(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        format: Literal["c", "hex"] | None = None,
+        name: str = "model",
+        chip: str | None = None,
+        address: int | None = None,
+    ) -> str:
+        """The model as a C header or as Intel HEX, which is also written to `path` if given.
+
+        HEX needs a place in flash: an `address`, or the `chip` whose example firmware loads it.
+        """
+        if chip is not None and address is not None:
+            raise TypeError("give a chip or an address, not both")
+        if chip is not None:
+            address = self._core.model_address(chip)
+        is_hex = address is not None or Path(path or "").suffix in (".hex", ".ihex")
+        kind = format or ("hex" if is_hex else "c")
+        if kind == "hex" and address is not None and address in range(1 << 32):
+            text = self._core.intel_hex(address)
+        elif kind == "hex":
+            raise ValueError("Intel HEX needs a place in flash; give a chip or a 32-bit address")
+        elif kind == "c" and address is None:
+            text = self._core.c_header(name)
+        elif kind == "c":
+            raise ValueError("the linker places a C array; leave out chip and address")
+        else:
+            raise ValueError(f"there is no format {format!r}; choose 'c' or 'hex'")
+        if path is not None:
+            _core.Model.write(path, text)
+        return text
+
+    def program(self) -> str:
+        """The model's operations, a line each, as `graphcam inspect --program` prints them."""
+        return self._core.program(outline=False)
+
+    def __bytes__(self) -> bytes:
+        return self._core.contents()
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[bytes]]:
+        return Model, (bytes(self),)
+
+    def __repr__(self) -> str:
+        return self._core.program(outline=True)
+
+
+def _caution(clipped: bool, unsettled: bool) -> None:
+    for happened, message in (
+        (clipped, "the integer model clipped values; calibrate it on graphs like these"),
+        (unsettled, "the GESN reached no fixed point; train it with a smaller spectral radius"),
+    ):
+        if happened:
+            warnings.warn(message, RuntimeWarning, stacklevel=3)

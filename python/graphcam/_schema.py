@@ -1,0 +1,57 @@
+"""What a model reads from a graph."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Field:
+    """A tensor with a row for each node or arc, such as `x`."""
+
+    key: str
+    width: int
+    columns: Sequence[str] = ()
+    #: It belongs to the whole graph, and each node is given a copy.
+    of_graph: bool = False
+
+
+@dataclass(frozen=True)
+class Side:
+    """What is read from the nodes, or from the arcs."""
+
+    noun: str
+    fields: Sequence[Field]
+    #: The categories that a model of the command line knows. They come under `label_key`, or as
+    #: one-hot columns at the end of `usual_key`.
+    labels: Sequence[str]
+    label_key: str
+    usual_key: str
+
+    @property
+    def columns(self) -> list[str]:
+        return [
+            field.columns[i] if field.columns else f"{field.key}[{i}]"
+            for field in self.fields
+            for i in range(field.width)
+        ]
+
+
+@dataclass(frozen=True)
+class Schema:
+    nodes: Side
+    edges: Side
+    edge_weights: bool
+    reads_arcs: bool
+
+    @classmethod
+    def of(cls, facts: Mapping[str, Any]) -> "Schema":
+        """From the core's description of a model."""
+
+        def side(noun: str, prefix: str, usual_key: str) -> Side:
+            width, fields = facts[f"{prefix}attributes"], facts[f"{noun}_fields"]
+            known = [Field(**field) for field in fields] or [Field(usual_key, width)] * (width > 0)
+            return Side(noun, known, facts[f"{prefix}labels"], f"{prefix}label", usual_key)
+
+        nodes, edges = side("node", "", "x"), side("edge", "edge_", "edge_attr")
+        return cls(nodes, edges, facts["edge_weights"], facts["reads_arcs"])

@@ -1,0 +1,18 @@
+"""What each torch function adds to the program. Most are written in terms of simpler ones."""
+
+from . import (  # noqa: F401
+    activations,
+    arithmetic,
+    basics,
+    indexing,
+    layout,
+    norms,
+    products,
+    reductions,
+    scattering,
+    sequences,
+    trigonometry,
+)
+from .registry import HANDLERS
+
+__all__ = ["HANDLERS"]

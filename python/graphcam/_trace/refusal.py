@@ -1,0 +1,85 @@
+"""Saying what cannot be converted, where it stands, and what to write in its place."""
+
+import linecache
+import sys
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass
+from types import FrameType
+
+import torch
+
+from .._errors import UnsupportedModel
+from .remedies import of_layer
+
+Frames = Iterable[tuple[FrameType, int]]
+
+
+class Refusal(BaseException):
+    """It is no `Exception`, so that a `try` in the user's code cannot swallow it."""
+
+    def __init__(self, what: str, remedy: str) -> None:
+        super().__init__(what)
+        self.what, self.remedy = what, remedy
+
+
+def _package(frame: FrameType) -> str:
+    name = str(frame.f_globals.get("__name__"))
+    # PyG generates a module for each layer's `propagate`, and names it after the layer's own.
+    return "torch_geometric" if name.endswith(("_propagate", "_edge_updater")) else name.split(".")[0]
+
+
+def caller_is_pyg() -> bool:
+    packages = (_package(frame) for frame, _ in traceback.walk_stack(sys._getframe()))
+    return next(name for name in packages if name not in ("graphcam", "torch")) == "torch_geometric"
+
+
+@dataclass(frozen=True)
+class Place:
+    #: From the whole module inwards.
+    modules: list[torch.nn.Module]
+    #: The user's own innermost line, and then PyG's if the call went on into it.
+    lines: list[str]
+
+    @classmethod
+    def of(cls, frames: Frames) -> "Place":
+        """`frames` go from the outermost inwards."""
+        modules: list[torch.nn.Module] = []
+        own: list[str] = []
+        library: list[str] = []
+        for frame, number in frames:
+            if isinstance(module := frame.f_locals.get("self"), torch.nn.Module):
+                modules.append(module)
+            file, package = frame.f_code.co_filename, _package(frame)
+            text = linecache.getline(file, number, frame.f_globals).strip()
+            line = f"  {file}:{number}, in {frame.f_code.co_name}\n    {text}".rstrip()
+            if modules and package == "torch_geometric":
+                library = [line]
+            elif modules and package not in ("graphcam", "torch"):
+                own, library = [line], []
+        return cls(modules, own + library)
+
+    @classmethod
+    def here(cls) -> "Place":
+        return cls.of(reversed(list(traceback.walk_stack(sys._getframe()))))
+
+    @classmethod
+    def of_forward(cls, module: torch.nn.Module) -> "Place":
+        code = getattr(module.forward, "__code__", None)
+        if code is None:
+            return cls([module], [])
+        text = linecache.getline(code.co_filename, code.co_firstlineno).strip()
+        line = f"  {code.co_filename}:{code.co_firstlineno}, in forward\n    {text}"
+        return cls([module], [line.rstrip()])
+
+    def error(self, root: torch.nn.Module, what: str, remedy: str) -> UnsupportedModel:
+        paths = {id(module): path for path, module in root.named_modules()}
+        modules = [module for module in self.modules if id(module) in paths]
+        # The user knows the layer that they put there, and not the parts that torch builds it from.
+        known = [module for module in modules if of_layer(module)]
+        module = (known[:1] or modules[-1:] or [root])[0]
+        name = f"{type(root).__name__}.{paths[id(module)]} ({type(module).__name__})"
+        subject = f"{type(root).__name__}.forward" if module is root else name
+        lines = self.lines or Place.of_forward(root).lines
+        advice = of_layer(module) or remedy
+        return UnsupportedModel("\n".join([f"{subject}: {what}", *lines, f"Instead: {advice}."]))

@@ -1,0 +1,18 @@
+//! `graphcam._core`: the host library, for the typed Python around it. Reports cross as JSON.
+
+#![forbid(unsafe_code)]
+
+mod errors;
+mod graphs;
+mod model;
+mod program;
+mod threads;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::{errors::Mismatch, model::Model};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

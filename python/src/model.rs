@@ -1,0 +1,274 @@
+//! A model, and all that the commands do with one.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use graphcam::data::Dataset;
+use graphcam::device::{self, Device, MemoryPlan, Target, VerifyOptions};
+use graphcam::program::{Domain, Instruction, Op, Program};
+use graphcam::runtime::Prediction;
+use graphcam::{ModelFile, Runner, quantize, report};
+use numpy::{PyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::errors::{bad_value, exception};
+use crate::graphs::{Part, with_graphs};
+use crate::program;
+
+self_cell::self_cell! {
+    /// Loading checks every weight, so it is done once. Each call clones the runner.
+    struct Loaded {
+        owner: ModelFile,
+        #[covariant]
+        dependent: Runner,
+    }
+}
+
+#[pyclass(frozen, module = "graphcam._core")]
+pub struct Model(Loaded);
+
+/// Whether an integer model clipped a value, and whether a GESN found no fixed point.
+type Cautions = (bool, bool);
+
+fn cautions(result: &Prediction<'_>) -> Cautions {
+    (result.saturated(), !result.converged())
+}
+
+fn to_json(report: &impl serde::Serialize) -> PyResult<String> {
+    serde_json::to_string(report).map_err(bad_value)
+}
+
+fn target(name: &str) -> PyResult<Target> {
+    Target::named(name).ok_or_else(|| {
+        let known = Vec::from_iter(Target::names()).join(", ");
+        bad_value(format!("there is no target {name:?}; choose one of {known}"))
+    })
+}
+
+fn all(data: &Dataset) -> Vec<usize> {
+    (0..data.graphs().len()).collect()
+}
+
+fn reads_arcs(program: &Program) -> bool {
+    let of_arcs = |Instruction { op, domain, .. }: &Instruction| {
+        *domain == Domain::Arc || matches!(op, Op::Degree(_) | Op::Reservoir { .. })
+    };
+    program.inputs.nodes.degrees > 0 || program.instructions.iter().any(of_arcs)
+}
+
+impl Model {
+    fn of(file: ModelFile) -> Self {
+        Self(Loaded::new(file, |file| file.runner()))
+    }
+
+    fn file(&self) -> &ModelFile {
+        self.0.borrow_owner()
+    }
+
+    /// What `work` gives for each graph, in order, and whether any of them calls for caution.
+    fn each(
+        &self,
+        py: Python<'_>,
+        parts: &[Part<'_>],
+        work: impl Fn(&mut Runner<'_>, &Dataset, usize) -> graphcam::Result<(Vec<f32>, Cautions)> + Sync,
+    ) -> PyResult<(Vec<Vec<f32>>, Cautions)> {
+        let runner = || self.0.borrow_dependent().clone();
+        with_graphs(py, parts, false, |data| {
+            let results: Vec<_> = match data.graphs().len() {
+                1 => vec![work(&mut runner(), &data, 0)],
+                count => (0..count)
+                    .into_par_iter()
+                    .map_init(runner, |runner, index| work(runner, &data, index))
+                    .collect(),
+            };
+            let (mut each, mut any) = (Vec::with_capacity(results.len()), (false, false));
+            for result in results {
+                let (values, (clipped, unsettled)) = result.map_err(exception)?;
+                each.push(values);
+                any = (any.0 || clipped, any.1 || unsettled);
+            }
+            Ok((each, any))
+        })
+    }
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(contents: &[u8]) -> PyResult<Self> {
+        ModelFile::from_bytes(contents).map(Self::of).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn open(path: PathBuf) -> PyResult<Self> {
+        ModelFile::open(path).map(Self::of).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn compile(py: Python<'_>, program: &str, tensors: Vec<PyReadonlyArray2<f32>>) -> PyResult<Self> {
+        program::compile(py, program, &tensors).map(Self::of)
+    }
+
+    fn contents(&self) -> &[u8] {
+        self.file().bytes()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&[u8],)) {
+        (py.get_type::<Self>(), (self.contents(),))
+    }
+
+    fn save(&self, path: PathBuf) -> PyResult<()> {
+        self.file().save(path).map_err(exception)
+    }
+
+    fn describe(&self) -> PyResult<String> {
+        let (model, provenance) = (self.file().runtime(), self.file().provenance());
+        let provenance = provenance.map_err(exception)?;
+        to_json(&json!({
+            "classes": Vec::from_iter(model.class_names()),
+            "task": model.task(),
+            "node_level": model.is_node_level(),
+            "exact": model.is_exact(),
+            "integer": model.is_integer(),
+            "attributes": model.attributes(),
+            "labels": Vec::from_iter(model.label_names()),
+            "edge_attributes": model.edge_attributes(),
+            "edge_labels": Vec::from_iter(model.edge_label_names()),
+            "edge_weights": model.reads_edge_weights(),
+            "reads_arcs": self.file().program().ok().is_none_or(|program| reads_arcs(&program)),
+            "node_fields": provenance.node_fields,
+            "edge_fields": provenance.edge_fields,
+        }))
+    }
+
+    fn program(&self, outline: bool) -> PyResult<String> {
+        let program = self.file().program().map_err(exception)?;
+        Ok(if outline { program.outline().to_string() } else { program.to_string() })
+    }
+
+    /// The outputs of all graphs, or of all their nodes, end to end.
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        parts: Vec<Part<'py>>,
+    ) -> PyResult<(Bound<'py, PyArray1<f32>>, Cautions)> {
+        let (mut each, any) = self.each(py, &parts, |runner, data, index| {
+            runner.predict(data, index).map(|result| (result.outputs().collect(), cautions(&result)))
+        })?;
+        let outputs = if each.len() == 1 { each.remove(0) } else { each.concat() };
+        Ok((PyArray1::from_vec(py, outputs), any))
+    }
+
+    /// For each graph: its logits, its offsets, and its CAM output after output.
+    fn explain<'py>(
+        &self,
+        py: Python<'py>,
+        parts: Vec<Part<'py>>,
+    ) -> PyResult<(Vec<Bound<'py, PyArray1<f32>>>, Cautions)> {
+        let (each, any) = self.each(py, &parts, |runner, data, index| {
+            let result = runner.explain(data, index)?;
+            Ok(([result.logits(), result.offsets(), result.all_cam()].concat(), cautions(&result)))
+        })?;
+        Ok((each.iter().map(|values| PyArray1::from_slice(py, values)).collect(), any))
+    }
+
+    fn picture(
+        &self,
+        py: Python<'_>,
+        part: Part<'_>,
+        index: usize,
+        output: Option<usize>,
+    ) -> PyResult<String> {
+        with_graphs(py, &[part], true, |mut data| {
+            data.find_undirected();
+            report::picture(self.file(), &data, index, output).map_err(exception)
+        })
+    }
+
+    fn quantize(
+        &self,
+        py: Python<'_>,
+        parts: Vec<Part<'_>>,
+        headroom: f64,
+        row_shifts: Option<bool>,
+    ) -> PyResult<Self> {
+        let mut options = quantize::Options::default();
+        (options.headroom, options.row_shifts) = (headroom, row_shifts);
+        with_graphs(py, &parts, true, |data| {
+            quantize::quantize(self.file(), &data, &all(&data), &options)
+                .map(Self::of)
+                .map_err(exception)
+        })
+    }
+
+    fn compare(&self, py: Python<'_>, integer: &Self, parts: Vec<Part<'_>>) -> PyResult<String> {
+        with_graphs(py, &parts, true, |data| {
+            let loss = quantize::compare(self.file(), integer.file(), &data, &all(&data));
+            to_json(&loss.map_err(exception)?)
+        })
+    }
+
+    fn memory(&self, nodes: Option<u64>, edges: Option<u64>, ram: Option<u64>) -> PyResult<String> {
+        let plan = match ram {
+            Some(ram) => MemoryPlan::largest(self.file(), ram, nodes, edges),
+            None => MemoryPlan::with_defaults(self.file(), nodes, edges),
+        };
+        to_json(&plan.map_err(bad_value)?)
+    }
+
+    fn emulate(
+        &self,
+        py: Python<'_>,
+        parts: Vec<Part<'_>>,
+        name: &str,
+        firmware: PathBuf,
+    ) -> PyResult<String> {
+        let target = target(name)?;
+        with_graphs(py, &parts, true, |data| {
+            verify(self.file(), Device::emulate(target, self.file(), Some(&firmware)), &data)
+        })
+    }
+
+    fn verify_board(
+        &self,
+        py: Python<'_>,
+        parts: Vec<Part<'_>>,
+        port: &str,
+        baud: u32,
+        timeout: f64,
+    ) -> PyResult<String> {
+        let timeout = Duration::try_from_secs_f64(timeout).map_err(bad_value)?;
+        with_graphs(py, &parts, true, |data| {
+            verify(self.file(), Device::open(port, baud, timeout), &data)
+        })
+    }
+
+    fn model_address(&self, chip: &str) -> PyResult<u32> {
+        match target(chip)? {
+            Target::Chip(chip) => chip.address_for(self.file()).map_err(exception),
+            _ => Err(bad_value(format!("{chip} has no flash; give it the model's file"))),
+        }
+    }
+
+    fn intel_hex(&self, address: u32) -> PyResult<String> {
+        device::intel_hex(self.file(), address).map_err(exception)
+    }
+
+    fn c_header(&self, name: &str) -> PyResult<String> {
+        device::c_header(self.file(), name).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn write(path: PathBuf, text: &str) -> PyResult<()> {
+        graphcam::write_atomically(&path, text).map_err(exception)
+    }
+}
+
+fn verify(model: &ModelFile, device: graphcam::Result<Device>, data: &Dataset) -> PyResult<String> {
+    let found = device.and_then(|mut device| device.verify(model, data, &VerifyOptions::default()));
+    let found = found.and_then(|found| found.check().map(|()| found)).map_err(exception)?;
+    to_json(&found)
+}

@@ -121,7 +121,8 @@ impl<'a> Encoding<'a> {
     #[cfg_attr(not(simd), inline(never))]
     fn structure(&self, graph: &Graph<'_>, node: usize) -> u32 {
         if cfg!(feature = "gcn") && self.colour_by_degree {
-            2 * graph.neighbours(node).len() as u32 + u32::from(graph.has_self_loop(node))
+            let degree = graph.neighbours(node).len() - graph.repeated_loops(node);
+            2 * degree as u32 + u32::from(graph.has_self_loop(node))
         } else {
             self.degree_column(graph, node).unwrap_or(0) as u32
         }

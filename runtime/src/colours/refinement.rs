@@ -244,6 +244,30 @@ impl<'w> Colours<'w> {
         Ok(())
     }
 
+    /// Moves each colour's self-loops after the first to the end of its neighbours, where a GCN
+    /// can leave them out. Doing so twice changes nothing.
+    #[cfg(all(feature = "gcn", feature = "edges"))]
+    #[inline(never)]
+    pub fn put_repeated_loops_last(&mut self) -> Result<(), Fault> {
+        for colour in 0..self.count() {
+            let node = self.node(colour)?;
+            let (own, mut left) = (self.before.colour.at(node)?, self.graph.repeated_loops(node));
+            let list = self.senders.get_mut(self.graph.arcs_into(node)?).ok_or(Fault::Shape)?;
+            // From the end, each of the last such entries sinks behind all that stay.
+            let mut end = list.len();
+            for place in (0..end).rev() {
+                if left > 0 && list.at(place)? == own {
+                    (left, end) = (left - 1, end.wrapping_sub(1));
+                    for place in place..end {
+                        list.put(place, list.at(place + 1)?)?;
+                    }
+                    list.put(end, own)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The number of colours.
     pub fn count(&self) -> usize {
         self.palette.count

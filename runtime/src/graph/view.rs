@@ -166,6 +166,18 @@ impl<'a> Graph<'a> {
     pub(crate) fn has_self_loop(&self, node: usize) -> bool {
         self.neighbours(node).iter().any(|&neighbour| neighbour as usize == node)
     }
+
+    /// A node's self-loops after the first, which a GCN leaves out.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "edges"), allow(unused_variables))]
+    pub(crate) fn repeated_loops(&self, node: usize) -> usize {
+        #[cfg(feature = "edges")]
+        if self.has_parallel_arcs() {
+            let loops = self.neighbours(node).iter().filter(|&&other| other as usize == node);
+            return loops.count().saturating_sub(1);
+        }
+        0
+    }
 }
 
 /// What arcs carry is listed in their own order: node 0's neighbours, then node 1's, and so on. A

@@ -26,7 +26,7 @@ pub(super) enum Own {
     Added { weight: f32 },
     /// `[h_v ‖ a]`
     Concatenated,
-    /// It is summed exactly once, whether or not it has a self-loop.
+    /// It is summed exactly once, however many self-loops it has.
     AsNeighbour(Normalisation),
 }
 
@@ -82,7 +82,8 @@ impl Convolution {
             let rows = table::<N>(pass.memory, graph.nodes(), rooms.input)?;
             for colour in 0..pass.colours.count() {
                 let node = pass.colours.node(colour)?;
-                let count = graph.neighbours(node).len() + usize::from(!graph.has_self_loop(node));
+                let degree = graph.neighbours(node).len() - graph.repeated_loops(node);
+                let count = degree + usize::from(!graph.has_self_loop(node));
                 N::divide_by_root(rows.span_mut(colour * stride, stride)?, count as u32);
             }
         }
@@ -98,6 +99,11 @@ impl Convolution {
     ) -> Result<Written, Fault> {
         let own = if self.concatenates() { rooms.width } else { 0 };
         let stride = stride(own, self.messages.unwrap_or(rooms.width));
+        pass.colours.refine(pass.machine)?;
+        #[cfg(all(feature = "gcn", feature = "edges"))]
+        if matches!(self.own, Own::AsNeighbour(_)) && pass.colours.graph.has_parallel_arcs() {
+            pass.colours.put_repeated_loops_last()?;
+        }
         update::<N>(pass, rooms, layer.update, stride, |machine, input, block| {
             machine.vectorised(
                 #[inline(always)]
@@ -167,8 +173,11 @@ impl Convolution {
                     output = input.prepend(own, output)?;
                 }
                 Own::AsNeighbour(normalisation) if cfg!(feature = "gcn") => {
-                    aggregate.also = (!input.colours.graph.has_self_loop(node)).then_some(own);
-                    let count = degree + u32::from(aggregate.also.is_some());
+                    let graph = &input.colours.graph;
+                    let counted = neighbours.len().wrapping_sub(graph.repeated_loops(node));
+                    aggregate.neighbours = neighbours.span(0, counted)?;
+                    aggregate.also = (!graph.has_self_loop(node)).then_some(own);
+                    let count = counted as u32 + u32::from(aggregate.also.is_some());
                     aggregate.divisor = match normalisation {
                         Normalisation::Mean => Divisor::Count(count),
                         Normalisation::Symmetric => Divisor::RootOf(count),

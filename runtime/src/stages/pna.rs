@@ -62,6 +62,7 @@ pub(super) fn run(
     }
     let gather = Gather { pna, target, rest, width, spare_stride: padded(widest) };
     let stride = stride(pna, rooms.width, width);
+    pass.colours.refine(pass.machine)?;
     update(pass, rooms, layer.update, stride, |machine, input, block| {
         machine.vectorised(
             #[inline(always)]

@@ -38,7 +38,7 @@ pub(super) struct Block<'b, N> {
     pub spare: &'b mut [N],
 }
 
-/// Refines the colours, and takes each through `gather` and the dense `steps` into the output.
+/// Takes each colour of the round that has just run through `gather` and the dense `steps` into the output.
 #[inline(always)]
 pub(super) fn update<N: Number>(
     pass: &mut Pass<'_, '_>,
@@ -48,7 +48,6 @@ pub(super) fn update<N: Number>(
     gather: impl Fn(&mut Machine, &Input<'_, N>, Block<'_, N>) -> Result<(), Fault>,
 ) -> Result<Written, Fault> {
     let Pass { machine, colours, memory, scratch, block, .. } = pass;
-    colours.refine(*machine)?;
     let tables = [&rooms.input, &rooms.messages, &rooms.output];
     let ([values, messages, output], scratch) =
         share_out::<N>(memory, *scratch, colours.graph.nodes(), tables)?;

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use graphcam::ModelFile;
-use graphcam::program::Program;
+use graphcam::program::{Builder, Features, Inputs, Normalisation, Output, Program};
 use graphcam_runtime::format::{Op, StageKind};
 use graphcam_tests::Outcome;
 use graphcam_tests::interpreter::Interpreter;
-use graphcam_tests::random::{Random, Sample};
+use graphcam_tests::random::{ATTRIBUTES, Random, Sample};
 use rayon::prelude::*;
 
 const PROGRAMS: u64 = 300;
@@ -85,6 +85,30 @@ fn so_do_they_without_any_pass_or_fused_loop() {
             "{fused:?}, {unfused:?}: {case}"
         );
     });
+}
+
+#[test]
+fn a_fused_gcn_counts_one_of_several_self_loops() {
+    // Nodes 0 and 3 have as many arcs, from nodes that look alike, and differ in their self-loops.
+    let edges =
+        [[0, 0], [0, 0], [0, 0], [0, 1], [1, 2], [2, 3], [3, 3], [3, 4], [3, 4], [5, 5], [5, 5]];
+    for normalisation in [Normalisation::Mean, Normalisation::Symmetric] {
+        let random = &mut Random::new(0);
+        let nodes =
+            Features { attributes: vec![Features::UNSCALED; ATTRIBUTES], ..Features::default() };
+        let mut p = Builder::new(Inputs { parallel_arcs: true, ..nodes.into() });
+        let mut h = p.features();
+        for inputs in [ATTRIBUTES, 8, 8, 8] {
+            let sum = p.gcn(normalisation, h);
+            h = p.linear(sum, &random.linear(inputs, 8).relu());
+        }
+        let logits = p.linear(h, &random.linear(8, 1));
+        let program = p.finish(Output::classes(logits, vec!["a".into()])).unwrap();
+        let (file, graph) = (export(&program), Sample::plain(6, &edges));
+        let stages = file.runtime().stages().0.iter();
+        assert_eq!(stages.filter(|stage| stage.kind == StageKind::Fused).count(), 4);
+        assert_follows(&program, &file, &graph, &format!("{normalisation:?}"));
+    }
 }
 
 #[test]

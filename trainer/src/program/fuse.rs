@@ -155,10 +155,6 @@ impl Matcher<'_> {
     }
 
     fn gcn(&self, value: Value) -> Option<(Value, Normalisation)> {
-        // The fused loop would count each of several self-loops.
-        if self.program.inputs.parallel_arcs {
-            return None;
-        }
         if let Some((h, Aggregator::Mean)) = self.aggregate(Arcs::CLOSED, value) {
             return Some((h, Normalisation::Mean));
         }

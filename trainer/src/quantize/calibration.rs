@@ -141,7 +141,9 @@ impl<'c> Calibration<'c> {
             }
             LayerKind::Gcn { normalisation } => {
                 let added_loops = Vec::from_iter((0..self.nodes()).map(|node| {
-                    f32::from(!self.senders[self.arcs_into(node)].contains(&(node as u32)))
+                    // Less than 0 where it takes repeated ones away.
+                    let senders = self.senders[self.arcs_into(node)].iter();
+                    1.0 - senders.filter(|&&sender| sender as usize == node).count() as f32
                 }));
                 let divided = |rows: Rows, power: f32| {
                     let count = |node| self.arcs_into(node).len() as f32 + added_loops[node];

@@ -46,4 +46,6 @@ def from_torch(
             raise
         raise ImportError("from_torch needs torch and torch_geometric; install both") from error
     names = classes, node_columns, edge_columns
-    return convert(module, examples, Options(*names, task, arguments or {}, constants or {}, output))
+    return convert(
+        module, examples, Options(*names, task, arguments or {}, constants or {}, output)
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _core
-from ._graphs import Arrays, Floats
+from ._graphs import Floats
 
 
 class Source(NamedTuple):
@@ -27,7 +27,7 @@ class Explanation:
     __module__ = "graphcam"
     __slots__ = ("_graph", "_index", "_source", "_values")
 
-    def __init__(self, source: Source, values: Floats, graph: Arrays, index: int) -> None:
+    def __init__(self, source: Source, values: Floats, graph: _core.Part, index: int) -> None:
         self._source, self._values, self._graph, self._index = source, values, graph, index
 
     @property
@@ -55,7 +55,7 @@ class Explanation:
     @property
     def class_name(self) -> str | None:
         """The predicted class; None if the model predicts labels or numbers."""
-        return self._source.classes[self.logits.argmax()] if self._source.has_classes else None
+        return self._source.classes[int(self.logits.argmax())] if self._source.has_classes else None
 
     def svg(self, output: int | str | None = None) -> str:
         """The graph coloured by the CAM of `output`, a number or a name; by default the highest."""

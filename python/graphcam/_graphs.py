@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _networkx
+from ._core import Part
 from ._schema import Field, Schema, Side
 
 Floats = NDArray[np.float32]
@@ -19,25 +20,11 @@ _FORMS = (
 )
 
 
-class Arrays(NamedTuple):
-    """One graph or one batch. The arrays are copies, so a later edit cannot reach a picture."""
-
-    #: Where each graph's nodes end.
-    ends: list[int]
-    edge_index: NDArray[np.int64]
-    attributes: Floats | None
-    edge_attributes: Floats | None
-    edge_weights: Floats | None
-    labels: list[str] | None
-    edge_labels: list[str] | None
-    ids: list[str] | None
-
-
-def read(schema: Schema, graphs: Any) -> tuple[list[Arrays], bool]:
+def read(schema: Schema, graphs: Any) -> tuple[list[Part], bool]:
     """The parts of `graphs`, and whether they are one graph that stands alone."""
     tensors = _tensors(schema, graphs)
     if tensors is not None:
-        return [_arrays(schema, tensors)], tensors.get("batch") is None
+        return [_part(schema, tensors)], tensors.get("batch") is None
     if isinstance(graphs, str | bytes | PathLike) or _is_array(graphs) or not _is_list(graphs):
         raise TypeError(f"expected {_FORMS}, and got {type(graphs).__name__}")
     parts = []
@@ -46,11 +33,16 @@ def read(schema: Schema, graphs: Any) -> tuple[list[Arrays], bool]:
             tensors = _tensors(schema, graph)
             if tensors is None:
                 raise TypeError(f"expected a graph, and got {type(graph).__name__}")
-            parts.append(_arrays(schema, tensors))
+            parts.append(_part(schema, tensors))
         except (TypeError, ValueError) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"graph {index}: {error}") from None
     return parts, False
+
+
+def data_type() -> Any:
+    """PyG's `Data`, once somebody has imported it."""
+    return getattr(sys.modules.get("torch_geometric.data"), "Data", None)
 
 
 def _is_array(value: Any) -> bool:
@@ -66,7 +58,7 @@ def _tensors(schema: Schema, graph: Any) -> Mapping[str, Any] | None:
     # A library that nobody has imported has made no graph, so none is imported here.
     pyg, networkx = sys.modules.get("torch_geometric.data"), sys.modules.get("networkx")
     if pyg and isinstance(graph, pyg.Data):
-        tensors: Mapping[str, Any] = graph.stores[0]._mapping
+        tensors: Mapping[str, Any] = graph._store._mapping
         return tensors
     if pyg and isinstance(graph, pyg.HeteroData):
         raise TypeError("a model takes graphs of one kind of node; call to_homogeneous() first")
@@ -81,20 +73,26 @@ def _tensors(schema: Schema, graph: Any) -> Mapping[str, Any] | None:
     return None
 
 
-def _arrays(schema: Schema, tensors: Mapping[str, Any]) -> Arrays:
+def _part(schema: Schema, tensors: Mapping[str, Any]) -> Part:
+    is_plain = type(tensors) is dict and "torch" in sys.modules
+    if is_plain and schema.shortcut and (part := schema.shortcut.part(tensors)):
+        return part
     edge_index = _edge_index(tensors.get("edge_index"), schema.reads_arcs)
     arcs = edge_index.shape[1]
     attributes, labels = _side(schema.nodes, tensors, None)
     edge_attributes, edge_labels = _side(schema.edges, tensors, arcs)
     weights = None
     if schema.edge_weights:
-        weights = _rows(Field("edge_weight", 1), "edge", tensors, arcs).reshape(-1)
+        weights = _rows(Field("edge_weight", 1), "edge", tensors, arcs)
     if attributes is not None:
         nodes = len(attributes)
     else:
         nodes = len(labels) if labels is not None else _count_nodes(tensors, edge_index)
-    ends, ids = _ends(tensors, nodes), tensors.get(_networkx.IDS)
-    return Arrays(ends, edge_index, attributes, edge_attributes, weights, labels, edge_labels, ids)
+    ends, ids = _ends(tensors, nodes), tensors.get(_networkx.IDS, [])
+    numbers = [
+        None if rows is None else rows.ravel() for rows in (attributes, edge_attributes, weights)
+    ]
+    return Part(ends, edge_index.ravel(), numbers, [labels or [], edge_labels or [], ids])
 
 
 def _numbers(key: str, value: Any) -> NDArray[Any]:
@@ -119,7 +117,7 @@ def _whole_numbers(key: str, value: Any) -> NDArray[np.int64]:
     array = _numbers(key, value)
     if array.dtype.kind not in "iu" and array.size:
         raise TypeError(f"{key} must hold integers, and holds {array.dtype}")
-    return array.astype(np.int64, order="C")
+    return array.astype(np.int64, copy=False)
 
 
 def _edge_index(value: Any, is_needed: bool) -> NDArray[np.int64]:
@@ -148,8 +146,7 @@ def _rows(field: Field, noun: str, tensors: Mapping[str, Any], count: int | None
         )
     if count is not None and len(array) != count:
         raise ValueError(f"{key} has {len(array)} rows, and the graph has {count} {noun}s")
-    array = array.astype(np.float32, order="C")
-    return array if array.ndim == 2 else array.reshape(-1, width)
+    return array.astype(np.float32, copy=False).reshape(-1, width)
 
 
 def _side(
@@ -205,13 +202,13 @@ def _one_hot(
     places = rows[:, width:].argmax(1)
     if not np.array_equal(rows[:, width:], np.equal.outer(places, range(len(side.labels)))):
         raise ValueError(f"{expected}; those columns are not one-hot")
-    return rows[:, :width].copy() if width else None, [side.labels[i] for i in places]
+    return rows[:, :width] if width else None, [side.labels[i] for i in places]
 
 
 def _count_nodes(tensors: Mapping[str, Any], edge_index: NDArray[np.int64]) -> int:
     if (count := tensors.get("num_nodes")) is not None:
-        if count < 0:
-            raise ValueError(f"num_nodes is {count}")
+        if not 0 <= count < 2**32:
+            raise ValueError(f"no graph has {count} nodes")
         return int(count)
     lists = (tensors[key] for key in ("x", "pos", "batch") if tensors.get(key) is not None)
     return next(map(len, lists), int(edge_index.max(initial=-1)) + 1)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from . import _core, _firmware, _graphs
 from ._explanation import Explanation, Explanations, Source
-from ._graphs import Arrays, Floats
+from ._graphs import Floats
 from ._schema import Schema
 
 _CAUSES = {
@@ -38,6 +38,7 @@ class Model:
         self._core = contents if isinstance(contents, _core.Model) else _core.Model(contents)
         self._facts = facts = json.loads(self._core.describe())
         self._schema = Schema.of(facts)
+        self._data_type = _graphs.data_type()
         self._source = Source(self._core, facts["classes"], self.exact, self.task == "classify")
 
     @property
@@ -96,6 +97,14 @@ class Model:
             raise ValueError("a node-level model pools nothing, so it has no CAM; call predict")
         if arrays or named:
             graphs = self._joined(graphs, arrays, named)
+        elif type(graphs) is self._data_type and (shortcut := self._schema.shortcut):
+            found = self._core.explain_one(shortcut, graphs._store._mapping)
+            if found:
+                one, part, clipped, unsettled = found
+                if clipped or unsettled:
+                    _caution(clipped, unsettled)
+                return Explanation(self._source, one, part, 0)
+        self._data_type = _graphs.data_type()
         parts, is_alone = _graphs.read(self._schema, graphs)
         values, cautions = self._core.explain(parts)
         if True in cautions:
@@ -112,7 +121,7 @@ class Model:
         given = {"x": x, "edge_index": arrays[0] if arrays else None}
         return {key: array for key, array in given.items() if array is not None} | named
 
-    def _read(self, graphs: Any) -> list[Arrays]:
+    def _read(self, graphs: Any) -> list[_core.Part]:
         return _graphs.read(self._schema, graphs)[0]
 
     def save(self, path: str | PathLike[str]) -> None:

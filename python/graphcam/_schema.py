@@ -1,8 +1,11 @@
 """What a model reads from a graph."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from ._core import Shortcut
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Schema:
     edges: Side
     edge_weights: bool
     reads_arcs: bool
+    #: If the model reads no more than one can take.
+    shortcut: Shortcut | None
 
     @classmethod
     def of(cls, facts: Mapping[str, Any]) -> "Schema":
@@ -54,4 +59,9 @@ class Schema:
             return Side(noun, known, facts[f"{prefix}labels"], f"{prefix}label", usual_key)
 
         nodes, edges = side("node", "", "x"), side("edge", "edge_", "edge_attr")
-        return cls(nodes, edges, facts["edge_weights"], facts["reads_arcs"])
+        weights = Field("edge_weight", int(facts["edge_weights"]))
+        fields = [*nodes.fields, *(edges.fields or [Field("edge_attr", 0)]), weights]
+        is_plain = len(nodes.fields) == 1 and len(fields) == 3 and not fields[0].of_graph
+        is_plain = is_plain and not nodes.labels and not edges.labels
+        shortcut = Shortcut([(sys.intern(f.key), f.width) for f in fields]) if is_plain else None
+        return cls(nodes, edges, facts["edge_weights"], facts["reads_arcs"], shortcut)

@@ -117,7 +117,11 @@ class CAMExplainer(ExplainerAlgorithm):  # type: ignore[misc]
         arguments = {first: "x", second: "edge_index"} | {k: key_of(k) for k in kwargs}
         arguments = {name: key for name, key in arguments.items() if name not in fixed}
         model = from_torch(module, [_first_graph(tensors)], arguments=arguments, constants=fixed)
-        self._converted = setting, {name: value.cpu().clone() for name, value in state.items()}, model
+        self._converted = (
+            setting,
+            {name: value.cpu().clone() for name, value in state.items()},
+            model,
+        )
         return model
 
 

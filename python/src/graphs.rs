@@ -1,42 +1,112 @@
-//! The graphs of a call, as `graphcam/_graphs.py` prepares them.
+//! The graphs of a call.
 
 use graphcam::data::{Arrays, Dataset};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{Element, PyArray1, PyReadonlyArray1};
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString, PyTuple};
 
 use crate::errors::exception;
+use crate::tensors::{self, Numbers};
 use crate::threads::on_all_cores;
 
-/// One graph or one batch: the fields of Python's `Arrays`, in order.
-#[derive(FromPyObject)]
-pub struct Part<'py>(
-    Vec<usize>,
-    PyReadonlyArray2<'py, i64>,
-    Option<PyReadonlyArray2<'py, f32>>,
-    Option<PyReadonlyArray2<'py, f32>>,
-    Option<PyReadonlyArray1<'py, f32>>,
-    Option<Vec<String>>,
-    Option<Vec<String>>,
-    Option<Vec<String>>,
-);
+/// What messages and pictures call them.
+const NAME: &str = "the input";
 
-impl Part<'_> {
-    fn arrays(&self) -> PyResult<Arrays<'_>> {
-        let Self(ends, edge_index, attributes, arc_attributes, weights, labels, arc_labels, ids) =
-            self;
-        let edge_index = edge_index.as_slice()?;
-        let (senders, receivers) = edge_index.split_at(edge_index.len() / 2);
-        Ok(Arrays {
-            ends: ends.clone(),
+/// One graph or one batch. It owns its numbers, so that a later edit cannot reach a picture.
+#[pyclass(frozen, module = "graphcam._core")]
+#[derive(Default)]
+pub struct Part {
+    /// Where each graph's nodes end.
+    #[pyo3(get)]
+    ends: Vec<usize>,
+    /// The senders, and then the receivers.
+    edge_index: Vec<i64>,
+    /// The nodes' attributes, the arcs', and the arcs' weights.
+    numbers: [Vec<f32>; 3],
+    /// The nodes' labels, the arcs', and what the user calls the nodes.
+    names: [Vec<String>; 3],
+}
+
+fn listed<T: Element + Copy>(array: PyReadonlyArray1<'_, T>) -> Vec<T> {
+    array.as_array().to_vec()
+}
+
+#[pymethods]
+impl Part {
+    #[new]
+    fn new(
+        ends: Vec<usize>,
+        edge_index: PyReadonlyArray1<'_, i64>,
+        numbers: [Option<PyReadonlyArray1<'_, f32>>; 3],
+        names: [Vec<String>; 3],
+    ) -> Self {
+        let numbers = numbers.map(|array| array.map(listed).unwrap_or_default());
+        Self { ends, edge_index: listed(edge_index), numbers, names }
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let numbers = self.numbers.each_ref().map(|list| PyArray1::from_slice(py, list));
+        (&self.ends, PyArray1::from_slice(py, &self.edge_index), numbers, &self.names)
+            .into_pyobject(py)
+    }
+}
+
+/// The short way in, for one graph of plain tensors: a key and a width for each of a part's numbers.
+#[pyclass(frozen, module = "graphcam._core")]
+pub struct Shortcut([(Py<PyString>, usize); 3]);
+
+#[pymethods]
+impl Shortcut {
+    #[new]
+    fn new(wanted: [(Py<PyString>, usize); 3]) -> Self {
+        Self(wanted)
+    }
+
+    /// Whatever is unusual or wrong gives `None`, and is left to Python.
+    pub fn part(&self, tensors: &Bound<'_, PyDict>) -> Option<Part> {
+        let py = tensors.py();
+        let read = |key| tensors::copied(&tensors.get_item(key).ok()??);
+        (!tensors.contains(intern!(py, "batch")).ok()?).then_some(())?;
+        let ([2, arcs], Numbers::Integers(edge_index)) = read(intern!(py, "edge_index"))? else {
+            return None;
+        };
+        let mut part = Part { edge_index, ..Part::default() };
+        for (place, (key, width)) in self.0.iter().enumerate().filter(|(_, (_, width))| *width > 0)
+        {
+            let ([rows, columns], numbers) = read(key.bind(py))?;
+            (columns == *width && (place == 0 || rows == arcs)).then_some(())?;
+            part.ends.extend((place == 0).then_some(rows));
+            part.numbers[place] = match numbers {
+                Numbers::Floats(floats) => floats,
+                Numbers::Integers(integers) => integers.iter().map(|&code| code as f32).collect(),
+            };
+        }
+        Some(part)
+    }
+}
+
+impl Part {
+    pub fn dataset(&self) -> graphcam::Result<Dataset> {
+        Dataset::from_arrays(NAME, &[self.arrays()])
+    }
+
+    fn arrays(&self) -> Arrays<'_> {
+        let (senders, receivers) = self.edge_index.split_at(self.edge_index.len() / 2);
+        let ([attributes, arc_attributes, arc_weights], [labels, arc_labels, ids]) =
+            (&self.numbers, &self.names);
+        let ends = &self.ends;
+        Arrays {
+            ends,
             senders,
             receivers,
-            attributes: attributes.as_ref().map_or(Ok(&[][..]), |rows| rows.as_slice())?,
-            labels: labels.clone().unwrap_or_default(),
-            arc_attributes: arc_attributes.as_ref().map_or(Ok(&[][..]), |rows| rows.as_slice())?,
-            arc_labels: arc_labels.clone().unwrap_or_default(),
-            arc_weights: weights.as_ref().map_or(Ok(&[][..]), |rows| rows.as_slice())?,
-            ids: ids.clone().unwrap_or_default(),
-        })
+            attributes,
+            labels,
+            arc_attributes,
+            arc_labels,
+            arc_weights,
+            ids,
+        }
     }
 }
 
@@ -44,12 +114,12 @@ impl Part<'_> {
 /// if `parallel` says so; for one small graph, waking a thread would take longer than the work.
 pub fn with_graphs<T: Send>(
     py: Python<'_>,
-    parts: &[Part<'_>],
+    parts: &[Py<Part>],
     parallel: bool,
     work: impl FnOnce(Dataset) -> PyResult<T> + Send,
 ) -> PyResult<T> {
-    let arrays = parts.iter().map(Part::arrays).collect::<PyResult<Vec<_>>>()?;
-    let work = || work(Dataset::from_arrays("the input", &arrays).map_err(exception)?);
+    let arrays = Vec::from_iter(parts.iter().map(|part| part.get().arrays()));
+    let work = || work(Dataset::from_arrays(NAME, &arrays).map_err(exception)?);
     match &arrays[..] {
         [only] if only.ends.len() == 1 && !parallel => py.detach(work),
         _ => on_all_cores(py, work),

@@ -6,36 +6,19 @@ use std::time::Duration;
 use graphcam::data::Dataset;
 use graphcam::device::{self, Device, MemoryPlan, Target, VerifyOptions};
 use graphcam::program::{Domain, Instruction, Op, Program};
-use graphcam::runtime::Prediction;
-use graphcam::{ModelFile, Runner, quantize, report};
+use graphcam::{ModelFile, quantize, report};
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::types::PyType;
-use rayon::prelude::*;
+use pyo3::types::{PyDict, PyType};
 use serde_json::json;
 
 use crate::errors::{bad_value, exception};
-use crate::graphs::{Part, with_graphs};
+use crate::graphs::{Part, Shortcut, with_graphs};
 use crate::program;
-
-self_cell::self_cell! {
-    /// Loading checks every weight, so it is done once. Each call clones the runner.
-    struct Loaded {
-        owner: ModelFile,
-        #[covariant]
-        dependent: Runner,
-    }
-}
+use crate::running::{Cautions, Loaded, explained, predicted};
 
 #[pyclass(frozen, module = "graphcam._core")]
 pub struct Model(Loaded);
-
-/// Whether an integer model clipped a value, and whether a GESN found no fixed point.
-type Cautions = (bool, bool);
-
-fn cautions(result: &Prediction<'_>) -> Cautions {
-    (result.saturated(), !result.converged())
-}
 
 fn to_json(report: &impl serde::Serialize) -> PyResult<String> {
     serde_json::to_string(report).map_err(bad_value)
@@ -61,37 +44,11 @@ fn reads_arcs(program: &Program) -> bool {
 
 impl Model {
     fn of(file: ModelFile) -> Self {
-        Self(Loaded::new(file, |file| file.runner()))
+        Self(Loaded::of(file))
     }
 
     fn file(&self) -> &ModelFile {
-        self.0.borrow_owner()
-    }
-
-    /// What `work` gives for each graph, in order, and whether any of them calls for caution.
-    fn each(
-        &self,
-        py: Python<'_>,
-        parts: &[Part<'_>],
-        work: impl Fn(&mut Runner<'_>, &Dataset, usize) -> graphcam::Result<(Vec<f32>, Cautions)> + Sync,
-    ) -> PyResult<(Vec<Vec<f32>>, Cautions)> {
-        let runner = || self.0.borrow_dependent().clone();
-        with_graphs(py, parts, false, |data| {
-            let results: Vec<_> = match data.graphs().len() {
-                1 => vec![work(&mut runner(), &data, 0)],
-                count => (0..count)
-                    .into_par_iter()
-                    .map_init(runner, |runner, index| work(runner, &data, index))
-                    .collect(),
-            };
-            let (mut each, mut any) = (Vec::with_capacity(results.len()), (false, false));
-            for result in results {
-                let (values, (clipped, unsettled)) = result.map_err(exception)?;
-                each.push(values);
-                any = (any.0 || clipped, any.1 || unsettled);
-            }
-            Ok((each, any))
-        })
+        self.0.file()
     }
 }
 
@@ -108,7 +65,11 @@ impl Model {
     }
 
     #[staticmethod]
-    fn compile(py: Python<'_>, program: &str, tensors: Vec<PyReadonlyArray2<f32>>) -> PyResult<Self> {
+    fn compile(
+        py: Python<'_>,
+        program: &str,
+        tensors: Vec<PyReadonlyArray2<f32>>,
+    ) -> PyResult<Self> {
         program::compile(py, program, &tensors).map(Self::of)
     }
 
@@ -153,11 +114,9 @@ impl Model {
     fn predict<'py>(
         &self,
         py: Python<'py>,
-        parts: Vec<Part<'py>>,
+        parts: Vec<Py<Part>>,
     ) -> PyResult<(Bound<'py, PyArray1<f32>>, Cautions)> {
-        let (mut each, any) = self.each(py, &parts, |runner, data, index| {
-            runner.predict(data, index).map(|result| (result.outputs().collect(), cautions(&result)))
-        })?;
+        let (mut each, any) = self.0.each(py, &parts, predicted)?;
         let outputs = if each.len() == 1 { each.remove(0) } else { each.concat() };
         Ok((PyArray1::from_vec(py, outputs), any))
     }
@@ -166,19 +125,28 @@ impl Model {
     fn explain<'py>(
         &self,
         py: Python<'py>,
-        parts: Vec<Part<'py>>,
+        parts: Vec<Py<Part>>,
     ) -> PyResult<(Vec<Bound<'py, PyArray1<f32>>>, Cautions)> {
-        let (each, any) = self.each(py, &parts, |runner, data, index| {
-            let result = runner.explain(data, index)?;
-            Ok(([result.logits(), result.offsets(), result.all_cam()].concat(), cautions(&result)))
-        })?;
+        let (each, any) = self.0.each(py, &parts, explained)?;
         Ok((each.iter().map(|values| PyArray1::from_slice(py, values)).collect(), any))
+    }
+
+    /// [`Shortcut::part`] and [`Self::explain`] in one call, as a second would take a tenth of the time.
+    fn explain_one<'py>(
+        &self,
+        shortcut: &Shortcut,
+        tensors: &Bound<'py, PyDict>,
+    ) -> PyResult<Option<(Bound<'py, PyArray1<f32>>, Part, bool, bool)>> {
+        let (py, Some(part)) = (tensors.py(), shortcut.part(tensors)) else { return Ok(None) };
+        let work = || self.0.run_alone(&part.dataset()?, explained);
+        let (values, (clipped, unsettled)) = py.detach(work).map_err(exception)?;
+        Ok(Some((PyArray1::from_slice(py, &values), part, clipped, unsettled)))
     }
 
     fn picture(
         &self,
         py: Python<'_>,
-        part: Part<'_>,
+        part: Py<Part>,
         index: usize,
         output: Option<usize>,
     ) -> PyResult<String> {
@@ -191,7 +159,7 @@ impl Model {
     fn quantize(
         &self,
         py: Python<'_>,
-        parts: Vec<Part<'_>>,
+        parts: Vec<Py<Part>>,
         headroom: f64,
         row_shifts: Option<bool>,
     ) -> PyResult<Self> {
@@ -204,7 +172,7 @@ impl Model {
         })
     }
 
-    fn compare(&self, py: Python<'_>, integer: &Self, parts: Vec<Part<'_>>) -> PyResult<String> {
+    fn compare(&self, py: Python<'_>, integer: &Self, parts: Vec<Py<Part>>) -> PyResult<String> {
         with_graphs(py, &parts, true, |data| {
             let loss = quantize::compare(self.file(), integer.file(), &data, &all(&data));
             to_json(&loss.map_err(exception)?)
@@ -222,7 +190,7 @@ impl Model {
     fn emulate(
         &self,
         py: Python<'_>,
-        parts: Vec<Part<'_>>,
+        parts: Vec<Py<Part>>,
         name: &str,
         firmware: PathBuf,
     ) -> PyResult<String> {
@@ -235,7 +203,7 @@ impl Model {
     fn verify_board(
         &self,
         py: Python<'_>,
-        parts: Vec<Part<'_>>,
+        parts: Vec<Py<Part>>,
         port: &str,
         baud: u32,
         timeout: f64,

@@ -22,7 +22,11 @@ struct Traced {
     provenance: Provenance,
 }
 
-pub fn compile(py: Python<'_>, json: &str, tensors: &[PyReadonlyArray2<f32>]) -> PyResult<ModelFile> {
+pub fn compile(
+    py: Python<'_>,
+    json: &str,
+    tensors: &[PyReadonlyArray2<f32>],
+) -> PyResult<ModelFile> {
     let Traced { instructions, layers, output, link, task, names, edge_weights, provenance } =
         serde_json::from_str(json).map_err(bad_value)?;
     let [nodes, edges] = [&provenance.node_fields, &provenance.edge_fields]

@@ -33,7 +33,9 @@ def dressed(shape, seed):
 
 
 def ordinary(count=3):
-    return [dressed(nx.connected_watts_strogatz_graph(7 + i, 4, 0.4, seed=i), i) for i in range(count)]
+    return [
+        dressed(nx.connected_watts_strogatz_graph(7 + i, 4, 0.4, seed=i), i) for i in range(count)
+    ]
 
 
 def odd():

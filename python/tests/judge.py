@@ -37,11 +37,18 @@ def seeded(make):
 
 
 def run(module, graph):
-    batch = Batch.from_data_list([graph]).apply(lambda t: t.double() if t.is_floating_point() else t)
+    batch = Batch.from_data_list([graph]).apply(
+        lambda t: t.double() if t.is_floating_point() else t
+    )
     names = list(inspect.signature(module.forward).parameters)
-    if names == ["data"]:
-        return module(batch)
-    return module(**{name: batch[key] for name in names if (key := name.replace("batch_index", "batch")) in batch})
+    tensors = {
+        name: batch[key] for name in names if (key := name.replace("batch_index", "batch")) in batch
+    }
+    torch.set_default_dtype(torch.float64)
+    try:
+        return module(batch) if names == ["data"] else module(**tensors)
+    finally:
+        torch.set_default_dtype(torch.float32)
 
 
 class Readouts(TorchFunctionMode):
@@ -55,7 +62,10 @@ class Readouts(TorchFunctionMode):
         name, args, kwargs = func.__name__, list(args), kwargs or {}
         if name.startswith(("scatter_add", "scatter_reduce")) and args[0].size(args[1]) == 1:
             self.cut(args, 3, args[1])
-        elif name in ("sum", "mean", "amax", "max") and (dim := kwargs.get("dim", [*args, None][1])) is not None:
+        elif (
+            name in ("sum", "mean", "amax", "max")
+            and (dim := kwargs.get("dim", [*args, None][1])) is not None
+        ):
             self.cut(args, 0, dim)
         result = func(*args, **kwargs)
         if name in ("softmax", "log_softmax", "sigmoid"):
@@ -64,17 +74,24 @@ class Readouts(TorchFunctionMode):
 
     def cut(self, args, place, dim):
         rows = args[place]
-        if isinstance(dim, int) and rows.is_floating_point() and rows.size(dim) == self.nodes:
-            # A count of ones is no embedding.
-            if rows.requires_grad or len(rows.unique()) > 1:
-                args[place] = rows.detach().requires_grad_()
-                self.pooled.append((args[place], dim))
+        is_of_nodes = isinstance(dim, int) and rows.size(dim) == self.nodes
+        # A count of ones is no embedding.
+        if (
+            is_of_nodes
+            and rows.is_floating_point()
+            and (rows.requires_grad or len(rows.unique()) > 1)
+        ):
+            args[place] = rows.detach().requires_grad_()
+            self.pooled.append((args[place], dim))
 
 
 def autograd_cam(module, graph):
     with Readouts(graph.num_nodes) as seen:
         outputs = run(module, graph)
-    logits, rows = seen.logits.get(outputs.data_ptr(), [outputs])[0].flatten(), [h for h, _ in seen.pooled]
+    logits, rows = (
+        seen.logits.get(outputs.data_ptr(), [outputs])[0].flatten(),
+        [h for h, _ in seen.pooled],
+    )
     cam = torch.zeros(len(logits), graph.num_nodes, dtype=torch.float64)
     for output, logit in enumerate(logits):
         slopes = torch.autograd.grad(logit, rows, retain_graph=True, materialize_grads=True)
@@ -85,7 +102,9 @@ def autograd_cam(module, graph):
 
 def assert_close(got, wanted, tolerance=2e-4):
     scale = max(1.0, np.abs(wanted).max(initial=0))
-    np.testing.assert_allclose(np.reshape(got, np.shape(wanted)), wanted, rtol=0, atol=tolerance * scale)
+    np.testing.assert_allclose(
+        np.reshape(got, np.shape(wanted)), wanted, rtol=0, atol=tolerance * scale
+    )
 
 
 def assert_agrees(module, model=None, graphs=None, cam=False):

@@ -47,22 +47,36 @@ def copy_of(module: nn.Module, dtype: torch.dtype) -> nn.Module:
     copies: dict[int, Any] = {}
     for part in module.modules():
         for name, value in [*vars(part).items(), *part._parameters.items(), *part._buffers.items()]:
-            if name.startswith("_cached") and value is not None and not isinstance(value, bool | int):
+            if (
+                name.startswith("_cached")
+                and value is not None
+                and not isinstance(value, bool | int)
+            ):
                 copies[id(value)] = None
             elif isinstance(value, Tensor):
-                new = value.detach().to("cpu", dtype if value.is_floating_point() else None, copy=True)
-                copies[id(value)] = nn.Parameter(new, False) if isinstance(value, nn.Parameter) else new
+                new = value.detach().to(
+                    "cpu", dtype if value.is_floating_point() else None, copy=True
+                )
+                copies[id(value)] = (
+                    nn.Parameter(new, False) if isinstance(value, nn.Parameter) else new
+                )
             elif isinstance(value, torch.device):
                 copies[id(value)] = torch.device("cpu")
             elif isinstance(value, list | tuple | dict):
                 # deepcopy refuses what a run with gradients has left behind.
                 kept = value.values() if isinstance(value, dict) else value
-                copies |= {id(v): v.detach().cpu().clone() for v in kept if isinstance(v, Tensor) and not v.is_leaf}
+                copies |= {
+                    id(v): v.detach().cpu().clone()
+                    for v in kept
+                    if isinstance(v, Tensor) and not v.is_leaf
+                }
     try:
         twin = copy.deepcopy(module, copies)
     except (TypeError, RuntimeError) as error:
         what = f"{type(module).__name__} cannot be copied, which keeps it from harm ({error})."
-        raise UnsupportedModel(f"{what}\nInstead: pass the network alone, without files or locks.") from error
+        raise UnsupportedModel(
+            f"{what}\nInstead: pass the network alone, without files or locks."
+        ) from error
     for part in twin.modules():
         if getattr(part, "cached", None) is True:
             part.cached = False  # type: ignore[assignment]
@@ -89,18 +103,29 @@ class Call:
         known = {*known, "edge_index", "batch", "num_graphs", "num_nodes"}
         parameters = _parameters(module)
         if unknown := [key for key in arguments.values() if key not in known]:
-            raise ValueError(f"the examples have no tensor {unknown[0]!r}; they have {sorted(known)}")
+            raise ValueError(
+                f"the examples have no tensor {unknown[0]!r}; they have {sorted(known)}"
+            )
         keys: dict[str, str | None] = {}
         is_needed = [p for p in parameters if p.default is p.empty and p.name not in constants]
         for parameter in parameters:
             name = parameter.name
             key = arguments.get(name, name if name in known else key_of(name))
-            is_graph = name in ("data", "graph") or name not in arguments and [parameter] == is_needed == parameters[:1] and (key not in known or name == "batch")
+            is_graph = (
+                name in ("data", "graph")
+                or name not in arguments
+                and [parameter] == is_needed == parameters[:1]
+                and (key not in known or name == "batch")
+            )
             if name in constants:
                 continue
             if is_graph and not keys:
                 keys[name] = None
-            elif key in known and None not in keys.values() and (key != "y" or parameter in is_needed):
+            elif (
+                key in known
+                and None not in keys.values()
+                and (key != "y" or parameter in is_needed)
+            ):
                 keys[name] = key
             elif parameter in is_needed:
                 what = f"its argument {name} is none of the examples' tensors, which are {sorted(known)}"
@@ -110,7 +135,9 @@ class Call:
         return cls(keys, constants, output)
 
     def __call__(self, module: nn.Module, graph: Batch) -> Any:
-        given = {name: graph if key is None else getattr(graph, key) for name, key in self.keys.items()}
+        given = {
+            name: graph if key is None else getattr(graph, key) for name, key in self.keys.items()
+        }
         given |= self.constants
         # By position as far as that goes, as hooks and wrappers expect.
         leading = []

@@ -16,7 +16,7 @@ from .refusal import Refusal
 from .values import Value, Values
 
 #: What has no numbers in the runtime.
-_PLACES = ("End", "Number", "Highest")
+_PLACES = ("End", "Number", "OwnLoop", "Highest")
 
 
 class Cells:
@@ -77,10 +77,7 @@ class Cells:
                 raise Refusal("it computes with the numbers of nodes or edges", remedies.BY_NUMBER)
             most = min(len(listed) - start, value.width - channel)
             width = next((i for i in range(most) if listed[start + i] != listed[start] + i), most)
-            if value.op == "Constant":
-                parts.append(self.values.constant(value.tensors[0][channel : channel + width]))
-            else:
-                parts.append(self.values.slice(value, channel, width))
+            parts.append(self.values.slice(value, channel, width))
             if len(parts) > 1 and parts[-1].op == parts[-2].op == "Constant":
                 parts[-2:] = [self.values.concat(parts[-2:])]
             start += width

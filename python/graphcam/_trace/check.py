@@ -46,8 +46,15 @@ class Reference:
             return tensor.double() if tensor.is_floating_point() else tensor.clone()
 
         batch = Batch.from_data_list([graph]).apply(widened)
-        with torch.no_grad(), _InFloat64():  # type: ignore[no-untyped-call]
+        with torch.no_grad(), _InFloat64():
             return self._call(self._double, batch)
+
+    def is_steady(self, graph: Data) -> bool:
+        """If not, its changes would pass for rounding."""
+        first, second = (_flat(self.in_float32([graph])) for _ in range(2))
+        return np.allclose(
+            first, second, 0, 1e-6 * np.nanmax(np.abs(first), initial=0), equal_nan=True
+        )
 
     def outputs(self, graph: Data) -> tuple[Numbers, float]:
         """The module's outputs, and how far its own rounding moves them."""
@@ -67,12 +74,15 @@ def _flat(result: Tensor) -> Numbers:
 
 def difference(
     model: Model, reference: Reference, examples: list[Data], probes: Iterable[tuple[str, Data]]
-) -> str | None:
-    """In words, the first graph on which the two do not agree."""
+) -> tuple[str, Data | None] | None:
+    """In words, the first graph on which the two do not agree; and that graph, if it is a probe."""
+    if not reference.is_steady(examples[0]):
+        return "on example 0, it gives other outputs each time", None
     named = [(f"example {index}", graph) for index, graph in enumerate(examples)]
     typical, compared = 0.0, 0
     for place, (name, graph) in enumerate([*named, *probes]):
         is_example = place < len(examples)
+        probe = None if is_example else graph
         try:
             wanted, rounding = reference.outputs(graph)
         except Exception as error:
@@ -88,13 +98,22 @@ def difference(
         try:
             got = model.predict(graph)
         except ValueError as error:
-            return f"on {name}, the converted model fails where the module does not ({error})"
+            return (
+                f"on {name}, the converted model fails where the module does not ({error})",
+                probe,
+            )
         if got.size != wanted.size:
-            return f"on {name}, it gives {wanted.size} numbers and the converted model {got.size}"
+            return (
+                f"on {name}, it gives {wanted.size} numbers and the converted model {got.size}",
+                probe,
+            )
         orders = [got.reshape(-1), got.T.reshape(-1)] if model.node_level else [got.reshape(-1)]
         error_size = min(float(np.abs(order - wanted).max(initial=0)) for order in orders)
         if not error_size <= TOLERANCE * max(size, typical) + ROUNDING * rounding:
-            return f"on {name}, the converted model is off by {error_size:.2g} in outputs of up to {size:.2g}"
+            return (
+                f"on {name}, the converted model is off by {error_size:.2g} in outputs of up to {size:.2g}",
+                probe,
+            )
     if not compared:
         raise ValueError("the module's outputs are infinite or NaN on all examples")
     return None
@@ -105,7 +124,8 @@ def mixes_graphs(model: Model, reference: Reference, examples: list[Data]) -> bo
     graphs = examples[:4]
     try:
         together, apart = _flat(reference.in_float32(graphs)), model.predict(graphs).reshape(-1)
-    except Exception:
+    except (RuntimeError, ValueError, IndexError, AssertionError):
+        # It takes one graph at a time.
         return False
     if together.size != apart.size:
         return False

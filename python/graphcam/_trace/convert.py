@@ -49,11 +49,13 @@ def convert(given: Any, graphs: Any, options: Options) -> Model:
             reference.in_float32(examples[:1])
         except Exception as error:
             said = f"{type(error).__name__}: {error}"
-            raise ValueError(f"the module itself fails on example 0, in eval mode ({said})") from error
+            raise ValueError(
+                f"the module itself fails on example 0, in eval mode ({said})"
+            ) from error
         followed = follow(traced, call, inputs, examples[0])
         model = _compiled(traced, followed, inputs, examples, options)
         if found := check.difference(model, reference, examples, probes(examples, inputs)):
-            raise _disagreement(traced, followed, found)
+            raise _disagreement(traced, followed, *found)
         is_mixed = check.mixes_graphs(model, reference, examples)
     if is_mixed:
         message = (
@@ -64,10 +66,13 @@ def convert(given: Any, graphs: Any, options: Options) -> Model:
     return model
 
 
-def _disagreement(module: nn.Module, followed: Followed, found: str) -> Exception:
-    if not found.startswith("on example") and followed.trace.assumptions:
-        likely = followed.trace.assumptions[0]
-        return likely.place.error(module, f"{found}; {likely.what}", likely.remedy)
+def _disagreement(
+    module: nn.Module, followed: Followed, found: str, probe: Data | None
+) -> Exception:
+    # What is about few nodes or edges is the closer guess.
+    for likely in sorted(followed.trace.assumptions, key=lambda each: each.few is None):
+        if probe is not None and likely.may_fail(probe.num_nodes, probe.num_edges):
+            return likely.place.error(module, f"{found}; {likely.what}", likely.remedy)
     remedy = (
         "look for state that changes from call to call, for random numbers from outside of torch, "
         "and for a squeeze() that drops a dimension of a small graph"
@@ -109,7 +114,9 @@ def _task(followed: Followed, examples: list[Data]) -> str:
     if followed.link != "None":
         return "multi-label" if followed.link == "Sigmoid" else "classify"
     if all(example.y is not None for example in examples):
-        rows = sum(example.num_nodes for example in examples) if followed.node_level else len(examples)
+        rows = (
+            sum(example.num_nodes for example in examples) if followed.node_level else len(examples)
+        )
         targets = torch.cat([example.y.reshape(-1) for example in examples])
         if len(targets) == rows * width:
             known = targets[~targets.isnan()]

@@ -18,12 +18,43 @@ from .refusal import Refusal
 from .state import TRACE, Trace, cells
 from .symbolic import GUESSED_NODES, Count, Symbolic, broadcast, constant, lift
 
-_OPERATORS = "add sub mul div truediv floordiv mod pow matmul and or xor".split()
+_OPERATORS = [
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "matmul",
+    "and",
+    "or",
+    "xor",
+]
 _RANDOM = {
-    *"rand randn randint randperm rand_like randn_like randint_like normal uniform".split(),
-    *"bernoulli multinomial poisson exponential random gumbel_softmax".split(),
+    *[
+        "rand",
+        "randn",
+        "randint",
+        "randperm",
+        "rand_like",
+        "randn_like",
+        "randint_like",
+        "normal",
+        "uniform",
+    ],
+    *["bernoulli", "multinomial", "poisson", "exponential", "random", "gumbel_softmax"],
 }
-_DROPOUTS = "dropout dropout1d dropout2d alpha_dropout feature_alpha_dropout".split()
+_DROPOUTS = [
+    "dropout",
+    "dropout1d",
+    "dropout2d",
+    "dropout3d",
+    "feature_dropout",
+    "alpha_dropout",
+    "feature_alpha_dropout",
+]
 _SYNONYMS = {"axis": "dim", "keepdims": "keepdim"}
 
 
@@ -55,7 +86,7 @@ def _handle(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
             raise Refusal("it drops out in eval mode too", "pass training=self.training")
         return args[0]
     if overwritten := TRACE.get().overwritten:
-        latest = lambda tensor: overwritten.get(id(tensor), (None, tensor))[1]  # noqa: E731
+        latest = lambda tensor: overwritten.get(id(tensor), (None, tensor))[1]
         args, kwargs = tree_map_only(Tensor, latest, (args, kwargs))
     if not any(map(_is_traced, tree_leaves((args, kwargs)))):
         return func(*args, **kwargs)
@@ -91,7 +122,9 @@ def _write(name: str, target: Tensor, result: Symbolic) -> Tensor:
     elif result.cells is not target.cells:
         _, result = broadcast([target, result])
         if result.rows != target.rows:
-            raise Refusal("it writes rows of a graph into a tensor of fixed size", remedies.ANY_SIZE)
+            raise Refusal(
+                "it writes rows of a graph into a tensor of fixed size", remedies.ANY_SIZE
+            )
         target.cells.copy_(result.cells.clone())
     return target
 
@@ -144,5 +177,5 @@ def watching() -> Iterator[None]:
     # Python insists that `__len__` give an int, so `len(x)` can be followed in no other way.
     with _ONE_AT_A_TIME:
         plain_length = builtins.len
-        with mock.patch.object(builtins, "len", length), _Mode(), torch.no_grad():  # type: ignore[no-untyped-call]
+        with mock.patch.object(builtins, "len", length), _Mode(), torch.no_grad():
             yield

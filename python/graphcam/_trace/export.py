@@ -29,7 +29,9 @@ class Export:
         weights = [given for given in read if (given.key, given.width) == ("edge_weight", 1)]
         self.edge_weights = bool(weights)
         self.nodes = [given for given in read if given.domain != Domain.Arc]
-        self.edges = [given for given in read if given.domain == Domain.Arc and given not in weights]
+        self.edges = [
+            given for given in read if given.domain == Domain.Arc and given not in weights
+        ]
         for value in live:
             if value.op != "Constant":
                 self._number(value, value.domain)
@@ -82,7 +84,9 @@ class Export:
             return "Weight"
         if side is self.nodes and width == sum(given.width for given in side):
             return "Features"
-        return {"Attributes": {"first": first + sum(g.width for g in side[: keys.index(value.setting)])}}
+        return {
+            "Attributes": {"first": first + sum(g.width for g in side[: keys.index(value.setting)])}
+        }
 
     def _op(self, value: Value) -> Any:
         op, setting = value.op, value.setting
@@ -95,7 +99,9 @@ class Export:
             given = self._input(index, 0, 0)
             operands = [self._push(given, index.domain, 1)]
         else:
-            operands = [self._number(v, _OPERAND_DOMAINS.get(op, value.domain)) for v in value.inputs]
+            operands = [
+                self._number(v, _OPERAND_DOMAINS.get(op, value.domain)) for v in value.inputs
+            ]
         tensors, x = [self._tensor(tensor) for tensor in value.tensors], next(iter(operands), None)
         parts: Any
         match op:
@@ -118,7 +124,12 @@ class Export:
             case "Reduce":
                 parts = {"input": x, "reducer": setting[0], "arcs": _arcs(setting[1])}
             case _:
-                names = {"Unary": "function", "LayerNorm": "epsilon", "Slice": "first", "Gather": "end"}
+                names = {
+                    "Unary": "function",
+                    "LayerNorm": "epsilon",
+                    "Slice": "first",
+                    "Gather": "end",
+                }
                 parts = {"input": x, (names | {"Fold": "reducer", "Pool": "reducer"})[op]: setting}
         return {op: parts}
 

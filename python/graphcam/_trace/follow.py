@@ -1,6 +1,5 @@
 """One run of `forward` on a graph without numbers."""
 
-import copy
 import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,9 +13,10 @@ from torch_geometric.nn import MessagePassing
 from . import remedies, rows
 from .call import Call
 from .dispatch import tracing, watching
-from .inputs import Input
+from .inputs import Input, emptied
 from .refusal import Place, Refusal
 from .rows import ARCS, NODES
+from .stand_ins import standing_in
 from .state import TRACE, Trace, cells, values
 from .symbolic import Count, Symbolic, lift
 from .values import Domain, Value
@@ -36,7 +36,7 @@ def follow(module: nn.Module, call: Call, inputs: Mapping[str, Input], example: 
     with tracing(trace := Trace()):
         try:
             graph = _graph(inputs, example)
-            with watching():
+            with watching(), standing_in(module):
                 result = call(module, graph)
             return _output(trace, result)
         except Refusal as refusal:
@@ -46,13 +46,15 @@ def follow(module: nn.Module, call: Call, inputs: Mapping[str, Input], example: 
             # The module has run on the examples, so it is the unknown sizes or numbers that it minds.
             place = Place.of(traceback.walk_tb(error.__traceback__))
             what = f"graphcam cannot follow this line ({type(error).__name__}: {error})"
+            if "TorchScript interpreter" in str(error):
+                raise place.error(
+                    module, "it calls TorchScript", "leave out torch.jit.script"
+                ) from None
             raise place.error(module, what, remedies.LISTED) from error
 
 
 def _graph(inputs: Mapping[str, Input], example: Data) -> Batch:
-    graph = copy.copy(Batch.from_data_list([example]))
-    for key in list(graph.keys()):
-        del graph[key]
+    graph = emptied(Batch.from_data_list([example]))
     for key, given in inputs.items():
         graph[key] = _tensor(given)
     ends = [cells().of(rows.end(values(), which)) for which in ("Sender", "Receiver")]
@@ -99,8 +101,12 @@ def _output(trace: Trace, result: Any) -> Followed:
         raise Refusal(f"what it returns {kind}", "return a tensor of the graph's outputs")
     if result.rows not in (None, NODES):
         what = "edges" if result.rows.arcs else "only some nodes"
-        remedy = "return a row for the graph or for each node, and pick from those outside the model"
+        remedy = (
+            "return a row for the graph or for each node, and pick from those outside the model"
+        )
         raise Refusal(f"it returns rows for {what}", remedy)
+    if result.rows_each > 1:
+        raise Refusal("it returns several rows for each node", "reshape it to [x.size(0), -1]")
     listed = result.cells.reshape(-1)
     link, logits = trace.links.get(tuple(listed.tolist()), ("None", listed))
     return Followed(trace, cells().take(logits), link, result.rows is not None)

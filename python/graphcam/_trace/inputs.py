@@ -1,5 +1,6 @@
 """The examples, and what their tensors have a row for."""
 
+import copy
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -35,14 +36,18 @@ class Input:
 
 def _graphs(given: Any) -> Iterator[Data]:
     if isinstance(given, HeteroData):
-        raise UnsupportedModel(f"The examples have several kinds of node.\nInstead: {remedies.ONE_KIND}.")
+        raise UnsupportedModel(
+            f"The examples have several kinds of node.\nInstead: {remedies.ONE_KIND}."
+        )
     if isinstance(given, Batch):
         yield from (given.get_example(index) for index in range(given.num_graphs))
     elif isinstance(given, Data):
         yield given
     elif isinstance(given, Mapping):
         yield Data(**{key: torch.as_tensor(value) for key, value in given.items()})
-    elif isinstance(given, str | Tensor) or not (isinstance(given, Iterable) or hasattr(given, "__getitem__")):
+    elif isinstance(given, str | Tensor) or not (
+        isinstance(given, Iterable) or hasattr(given, "__getitem__")
+    ):
         raise TypeError(f"examples must be a list of Data, and one is a {type(given).__name__}")
     else:
         for each in given:
@@ -50,25 +55,37 @@ def _graphs(given: Any) -> Iterator[Data]:
 
 
 def _plain(index: int, graph: Data) -> Data:
-    """A copy on the CPU, with its tensors and numbers alone."""
-    kept = {
-        key: torch.as_tensor([value] if isinstance(value, int | float) else value).detach().cpu()
-        for key, value in graph.to_dict().items()
-        if isinstance(value, Tensor | int | float) and key not in ("batch", "ptr", "num_nodes")
-    }
+    """A copy on the CPU, in float32, whose numbers are tensors as they would be in a batch."""
     if "adj_t" in graph or "adj" in graph:
-        raise ValueError(f"example {index} has a matrix for its edges; give it an edge_index instead")
-    kept = {key: value.to_dense() for key, value in kept.items()}
-    kept = {key: v.float() if v.is_floating_point() else v for key, v in kept.items()}
-    edges = kept.setdefault("edge_index", torch.empty(2, 0, dtype=torch.long))
-    nodes = graph.num_nodes or 0
+        raise ValueError(
+            f"example {index} has a matrix for its edges; give it an edge_index instead"
+        )
+    plain, nodes = copy.copy(graph), graph.num_nodes or 0
+    for key, value in graph.to_dict().items():
+        if key in ("batch", "ptr", "num_nodes"):
+            del plain[key]
+        elif isinstance(value, Tensor | int | float):
+            tensor = torch.as_tensor(value if isinstance(value, Tensor) else [value])
+            tensor = tensor.detach().cpu().to_dense()
+            plain[key] = tensor.float() if tensor.is_floating_point() else tensor
+    edges = torch.as_tensor(plain.get("edge_index", torch.empty(2, 0, dtype=torch.long)))
     if edges.ndim != 2 or len(edges) != 2 or edges.is_floating_point():
         raise ValueError(f"example {index}: edge_index must be integers of the shape [2, edges]")
     if edges.numel() and not 0 <= edges.min() <= edges.max() < nodes:
-        raise ValueError(f"example {index}: edge_index names a node that its {nodes} do not include")
-    kept["edge_index"] = edges.long().as_subclass(Tensor)
-    plain = Data(**kept, num_nodes=nodes)
+        raise ValueError(
+            f"example {index}: edge_index names a node that its {nodes} do not include"
+        )
+    # PyG's `EdgeIndex` is a tensor with ways of its own.
+    plain.edge_index, plain.num_nodes = getattr(edges, "_data", edges).long(), nodes
     return plain.subgraph(torch.arange(MOST_NODES)) if nodes > MOST_NODES else plain
+
+
+def emptied(graph: Data) -> Data:
+    """A graph of the same class, which may have methods that `forward` calls."""
+    empty = copy.copy(graph)
+    for key in list(empty.keys()):
+        del empty[key]
+    return empty
 
 
 def read_examples(given: Any) -> list[Data]:
@@ -83,14 +100,21 @@ def inputs_of(examples: list[Data]) -> dict[str, Input]:
     """Each tensor that all examples have, with a row for each node, for each arc or for the graph."""
     found = {}
     for key in examples[0].keys():  # noqa: SIM118
-        if key == "num_nodes" or any(key not in each for each in examples) or "_index" in key:
+        if "_index" in key or not all(isinstance(each.get(key), Tensor) for each in examples):
             continue
-        counts = {Domain.Node: [e.num_nodes for e in examples], Domain.Arc: [e.num_edges for e in examples]}
+        counts = {
+            Domain.Node: [e.num_nodes for e in examples],
+            Domain.Arc: [e.num_edges for e in examples],
+        }
         lengths = [len(each[key]) if each[key].ndim else -1 for each in examples]
         order = sorted(counts, reverse="edge" in key)
         domain = next((domain for domain in order if counts[domain] == lengths), Domain.Graph)
         rows = int(domain != Domain.Graph)
-        shapes = {tuple(each[key].shape[rows:]) or (1,) * (1 - rows) for each in examples if each[key].numel()}
+        shapes = {
+            tuple(each[key].shape[rows:]) or (1,) * (1 - rows)
+            for each in examples
+            if each[key].numel()
+        }
         shapes = shapes or {tuple(examples[0][key].shape[rows:])}
         if key in ("x", "edge_attr", "edge_weight") and (len(shapes) > 1 or not rows):
             noun = "node" if key == "x" else "edge"

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from .inputs import MOST_NODES, Input
+from .inputs import MOST_NODES, Input, emptied
 from .values import Domain
 
 
@@ -17,10 +17,10 @@ def _both_ways(edges: list[tuple[int, int]]) -> list[tuple[int, int]]:
 def _shapes(largest: int, generator: torch.Generator) -> Iterator[tuple[str, int, Tensor]]:
     path = _both_ways([(0, 1), (1, 2), (2, 3)])
     for name, nodes, edges in [
-        ("a graph of one node", 1, []),
-        ("a graph of one node with a self-loop", 1, [(0, 0)]),
         ("a graph without edges", 4, []),
         ("a graph of one arc", 2, [(0, 1)]),
+        ("a graph of one node", 1, []),
+        ("a graph of one node with a self-loop", 1, [(0, 0)]),
         ("a graph whose last node has no edges", 5, path),
         ("a graph of directed arcs", 5, [(0, 1), (1, 2), (2, 3), (3, 0), (0, 2), (4, 0), (4, 2)]),
         ("a graph with a self-loop", 4, [*path, (1, 1)]),
@@ -43,10 +43,10 @@ def probes(examples: list[Data], inputs: Mapping[str, Input]) -> Iterator[tuple[
     }
 
     def drawn(key: str, count: int) -> Tensor:
-        pool = pools[key]
+        pool: Tensor = pools[key]
         if not len(pool):
             return pool.new_ones(count, *pool.shape[1:])
-        first, second = pool[torch.randint(len(pool), (2, count), generator=generator)]
+        first, second = pool[torch.randint(len(pool), (2, count), generator=generator)].unbind()
         if not pool.is_floating_point():
             return first
         # Between two rows where a column is no category, so that no two nodes are in one place.
@@ -54,7 +54,8 @@ def probes(examples: list[Data], inputs: Mapping[str, Input]) -> Iterator[tuple[
         return first.where((pool == pool.round()).all(0), first.lerp(second, share))
 
     for name, nodes, edge_index in _shapes(max(each.num_nodes for each in examples), generator):
-        graph = Data(edge_index=edge_index, num_nodes=nodes)
+        graph = emptied(examples[0])
+        graph.edge_index, graph.num_nodes = edge_index, nodes
         for key, given in inputs.items():
             if given.domain == Domain.Graph:
                 graph[key] = drawn(key, 1)[0]

@@ -1,6 +1,6 @@
 """What to write in the place of something that cannot be converted."""
 
-import torch
+from collections.abc import Iterable
 
 GATE = (
     "keep all nodes and weigh them, as in x * torch.sigmoid(score), and pool with "
@@ -29,32 +29,56 @@ BY_NUMBER = (
 ANY_SIZE = "treat all nodes alike and pool them, with global_add_pool or the like"
 LISTED = "write it with the operations that the manual's page on Python lists"
 
-_LAYERS = {
-    GATE: "TopKPooling SAGPooling ASAPooling EdgePooling ClusterPooling PANPooling MemPooling "
-    "GraphUNet",
-    FIXED_GRAPH: "DynamicEdgeConv GravNetConv XConv RadiusInteractionGraph",
-    UNORDERED: "LSTMAggregation GRUAggregation MLPAggregation SortAggregation MedianAggregation "
-    "QuantileAggregation LCMAggregation PatchTransformerAggregation EquilibriumAggregation",
-    ALL_PAIRS: "GPSConv GraphMultisetTransformer SetTransformerAggregation",
-    ONE_KIND: "HeteroConv HGTConv HANConv",
-    "use MixHopConv or TAGConv, which also sum over paths of several lengths": "PANConv",
-    "use WLConvContinuous or GINConv, whose colours are no table that grows": "WLConv",
-    "use GMMConv or NNConv, which also learn a kernel over edge_attr": "SplineConv",
-    "give each hyperedge a node of its own, and use GraphConv": "HypergraphConv",
+#: Classes and functions of PyG, with what they do that cannot be converted, and its remedy.
+_KNOWN = {
+    "TopKPooling SAGPooling ASAPooling EdgePooling ClusterPooling PANPooling GraphUNet graclus": (
+        "it makes a smaller graph",
+        GATE,
+    ),
+    "DynamicEdgeConv GravNetConv XConv RadiusInteractionGraph knn_graph radius_graph": (
+        "it searches for neighbours",
+        FIXED_GRAPH,
+    ),
+    "to_undirected coalesce sort_edge_index": ("it rebuilds the edges", FIXED_GRAPH),
+    "to_dense_adj": ("it makes a matrix of all pairs of nodes", SPARSE),
+    "LSTMAggregation GRUAggregation MLPAggregation LCMAggregation PatchTransformerAggregation": (
+        "its result depends on the order of the nodes",
+        UNORDERED,
+    ),
+    "SortAggregation QuantileAggregation": ("it sorts the nodes", UNORDERED),
+    "EquilibriumAggregation": ("it runs gradient descent", UNORDERED),
+    "GPSConv GraphMultisetTransformer SetTransformerAggregation": (
+        "it attends from every node to every other",
+        ALL_PAIRS,
+    ),
+    "HGTConv": ("it takes graphs with several kinds of node", ONE_KIND),
+    "MeshCNNConv": (
+        "it tells a node's neighbours apart by the order of the edges",
+        "give each edge its place as an edge_type, and use RGCNConv",
+    ),
+    "PANConv": (
+        "it multiplies sparse matrices",
+        "use MixHopConv or TAGConv, which also sum over paths",
+    ),
+    "WLConv": (
+        "its colours are a table that grows with every graph",
+        "use WLConvContinuous or GINConv",
+    ),
+    "SplineConv": ("it calls compiled kernels", "use GMMConv or NNConv, which also learn a kernel"),
 }
 
 
-def of_layer(module: torch.nn.Module) -> str | None:
-    """A remedy for one of PyG's own layers. Nothing is refused for being listed here."""
-    names = {kind.__name__ for kind in type(module).__mro__}
-    return next((text for text, layers in _LAYERS.items() if names & set(layers.split())), None)
+def of_names(names: Iterable[str]) -> tuple[str, str] | None:
+    """Better words for a refusal within one of these. Nothing is refused for being listed."""
+    known = {name: words for listed, words in _KNOWN.items() for name in listed.split()}
+    return next((known[name] for name in names if name in known), None)
 
 
 def of_function(name: str) -> str:
     for words, remedy in (
-        (("sort", "topk", "median", "quantile", "kthvalue", "unique"), UNORDERED),
+        (("quantile", "kthvalue", "median", "mode"), UNORDERED),
         (("sparse", "spmm", "coalesce"), SPARSE),
-        (("knn", "radius", "cdist", "fps"), FIXED_GRAPH),
+        (("knn", "radius", "fps"), FIXED_GRAPH),
         (("attention",), ALL_PAIRS),
     ):
         if any(word in name for word in words):

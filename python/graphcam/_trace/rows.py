@@ -68,6 +68,7 @@ class Rows:
 
 
 NODES, ARCS = Rows(), Rows(Arcs.BETWEEN | Arcs.GIVEN_LOOPS)
+CLOSED = Rows(Arcs.BETWEEN | Arcs.ADDED_LOOPS)
 
 
 def number(values: Values, rows: Rows) -> Value:
@@ -93,6 +94,22 @@ def joined(values: Values, given: Value, of_nodes: Value) -> Value:
     return values.select(added, gather(values, of_nodes, "Receiver"), given)
 
 
+def on_added_loops(values: Values, a: Value) -> Value:
+    """For each node, what the arcs' value `a` is on its added self-loop."""
+    new: dict[Value, Value] = {}
+    for old in _of_arcs(a):
+        inputs = [new.get(value, value) for value in old.inputs]
+        if old.op == "Gather":
+            new[old] = old.inputs[0]
+        elif old.op in ("Added", "Loop", "Input"):
+            new[old] = values.constant(torch.full([old.width], float(old.op != "Input")))
+        elif old.op == "Select":
+            new[old] = values.select(*inputs)
+        else:
+            new[old] = values.like(old, inputs, Domain.Node)
+    return new.get(a, a)
+
+
 def degree(values: Values, rows: Rows, which: str) -> Value:
     return reduce(values, "Sum", values.constant(1), rows, which)
 
@@ -114,7 +131,46 @@ def reduce(values: Values, reducer: str, a: Value, rows: Rows, which: str) -> Va
     arcs = (which, _LOOPS[rows.arcs])
     if a.op == "Constant" and reducer == "Sum":
         return values.binary("Mul", values.make("Degree", domain=Domain.Node, setting=arcs), a)
+    if (reducer, arcs) == ("Sum", ("Receiver", "Replaced")) and (normalised := _gcn(values, a)):
+        return normalised
     return values.make("Reduce", [a], domain=Domain.Node, setting=(reducer, arcs))
+
+
+def _factors(a: Value) -> list[Value]:
+    return [f for part in a.inputs for f in _factors(part)] if a.is_binary("Mul") else [a]
+
+
+def _gcn(values: Values, messages: Value) -> Value | None:
+    """The sum of `h_u / √(d_u d_v)` in the form of the runtime's fused loop, if that is what they are."""
+    root = values.unary("Sqrt", degree(values, CLOSED, "Receiver"))
+    scale = values.binary("Div", values.constant(1), root)
+    scales, factors = (
+        [gather(values, scale, which) for which in ("Sender", "Receiver")],
+        _factors(messages),
+    )
+    rest = [factor for factor in factors if factor not in scales]
+    if (
+        len(factors) != 3
+        or not set(scales) < set(factors)
+        or (rest[0].op, rest[0].setting) != ("Gather", "Sender")
+    ):
+        return None
+
+    def spread(h: Value) -> Value:
+        sent = gather(values, values.binary("Div", h, root), "Sender")
+        total = values.make(
+            "Reduce", [sent], domain=Domain.Node, setting=("Sum", ("Receiver", "Replaced"))
+        )
+        return values.binary("Div", total, root)
+
+    # The loop ends in a dense step, where PyG's layer begins with one. That can change places with
+    # the sum, unless it has a bias or the sum would be over far more channels.
+    h = rest[0].inputs[0]
+    if h.op != "Dense":
+        return spread(h)
+    if h.inputs[0].width <= 2 * h.width and not h.tensors[1].any():
+        return values.dense(spread(h.inputs[0]), *h.tensors)
+    return values.dense(spread(h), torch.eye(h.width), torch.zeros(h.width))
 
 
 def _masked(values: Values, reducer: str, a: Value, mask: Value) -> Value:
@@ -145,7 +201,7 @@ def _reduce_loops_apart(values: Values, reducer: str, a: Value, arcs: Arcs, whic
             new: dict[Value, Value] = {}
             for old in _of_arcs(a):
                 inputs = [new.get(value, value) for value in old.inputs]
-                new[old] = is_loop if old.op == "Loop" else values.like(old, inputs)
+                new[old] = is_loop if old.op == "Loop" else values.like(old, inputs, Domain.Arc)
             count = degree(values, Rows(part), which)
             results.append((reduce(values, reducer, new[a], Rows(part), which), count))
     if len(results) == 1:

@@ -17,6 +17,11 @@ class Assumption:
     place: Place
     what: str
     remedy: str
+    #: `nodes` or `edges`, if it fails only for graphs with fewer than two of those.
+    few: str | None
+
+    def may_fail(self, nodes: int, edges: int) -> bool:
+        return self.few is None or {"nodes": nodes, "edges": edges}[self.few] < 2
 
 
 @dataclass
@@ -30,8 +35,8 @@ class Trace:
     layers: list[tuple[str, Value]] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
 
-    def assume(self, what: str, remedy: str) -> None:
-        self.assumptions.append(Assumption(Place.here(), what, remedy))
+    def assume(self, what: str, remedy: str, few: str | None = None) -> None:
+        self.assumptions.append(Assumption(Place.here(), what, remedy, few))
 
 
 TRACE: ContextVar[Trace] = ContextVar("trace")

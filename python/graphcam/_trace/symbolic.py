@@ -22,8 +22,8 @@ GUESSED_NODES = 2**40
 class Symbolic(Tensor):
     """A tensor that depends on the graph.
 
-    `cells` has its shape, but with length 1 on the `axis` that runs over `rows`. A tensor of the
-    whole graph has neither. Views share their cells' storage, so writing in place reaches them all.
+    `cells` has its shape, but on the `axis` that runs over `rows` only the places of one node or
+    arc: usually 1. A tensor of the whole graph has neither. Views share their cells' storage, so writing in place reaches them all.
     """
 
     cells: Tensor
@@ -33,7 +33,7 @@ class Symbolic(Tensor):
     handler: ClassVar[Callable[..., Any]]
 
     @staticmethod
-    def __new__(
+    def __new__(  # noqa: PYI034
         cls: Any, cells: Tensor, rows: Rows | None, axis: int | None, dtype: torch.dtype
     ) -> "Symbolic":
         self: Symbolic = Tensor._make_wrapper_subclass(cls, cells.shape, dtype=dtype)
@@ -44,22 +44,25 @@ class Symbolic(Tensor):
         pass
 
     @classmethod
-    def __torch_function__(
-        cls, func: Any, types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
+    def __torch_function__(cls, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         return cls.handler(func, args, kwargs or {})
 
     @classmethod
     def __torch_dispatch__(cls, func: Any, *_: Any, **__: Any) -> NoReturn:  # type: ignore[override]
         raise Refusal(f"it runs compiled code ({func})", "call the plain Python function")
 
-    def __repr__(self, **_: Any) -> str:
+    def __repr__(self) -> str:  # type: ignore[override]
         return f"tensor(not yet known, size={self.sizes})"
 
     @property
     def sizes(self) -> list[Any]:
         lengths = enumerate(self.cells.shape)
-        return [Count(self.rows) if self.rows and i == self.axis else n for i, n in lengths]
+        return [Count(self.rows, n) if self.rows and i == self.axis else n for i, n in lengths]
+
+    @property
+    def rows_each(self) -> int:
+        """More than 1 after the likes of `x.view(-1, channels)` on a tensor with heads."""
+        return 1 if self.axis is None else self.cells.shape[self.axis]
 
     @property
     def is_uniform(self) -> bool:
@@ -131,7 +134,8 @@ class Count(torch.SymInt):
             # Only the smallest graphs can go the other way, and the check tries those.
             if not caller_is_pyg():
                 what = f"it treats graphs with fewer than two {self.rows.noun} differently"
-                TRACE.get().assume(what, "let them take the same way as the others")
+                remedy = f"{remedies.BRANCH}; for max(n, 1), write torch.tensor(n).clamp(min=1)"
+                TRACE.get().assume(what, remedy, self.rows.noun)
             return test(2 * self.factor, other)
         what = f"it branches on the number of {self.rows.noun}"
         raise Refusal(what, f"{remedies.BRANCH}, where a size is torch.tensor(x.size(0))")
@@ -142,7 +146,7 @@ class Count(torch.SymInt):
     def __index__(self) -> NoReturn:
         raise Refusal(f"it reads the number of {self.rows.noun} as a number", remedies.KEEP_SIZE)
 
-    __int__ = __float__ = __index__  # type: ignore[assignment]
+    __int__ = __float__ = __index__
 
 
 def _add_operators() -> None:
@@ -154,7 +158,19 @@ def _add_operators() -> None:
 
     for name in ("eq", "ne", "lt", "le", "gt", "ge"):
         setattr(Count, f"__{name}__", comparison(getattr(operator, name)))
-    for name in "sub rsub truediv rtruediv rfloordiv mod rmod pow rpow neg abs".split():
+    for name in [
+        "sub",
+        "rsub",
+        "truediv",
+        "rtruediv",
+        "rfloordiv",
+        "mod",
+        "rmod",
+        "pow",
+        "rpow",
+        "neg",
+        "abs",
+    ]:
         setattr(Count, f"__{name}__", as_tensor(f"__{name}__"))
 
 
@@ -162,15 +178,18 @@ _add_operators()
 
 
 def as_size(size: Any) -> Any:
+    """`size`, as a `Count` or an `int` if it is one of those in another form, such as `ptr[1]`."""
+    if isinstance(size, Symbolic) and not size.rows and size.cells.ndim == 0:
+        value = size.only_value()
+        return Count(NODES) if value and value.op == "NodeCount" else size
     return Count(NODES) if type(size) is int and size == GUESSED_NODES else size
 
 
 def lift(given: Any) -> Symbolic:
     """A tensor, a number or a size as a `Symbolic`."""
-    given = as_size(given)
     if isinstance(given, Symbolic):
         return given
-    if isinstance(given, Count):
+    if isinstance(given := as_size(given), Count):
         return given.tensor()
     plain = torch.as_tensor(given, dtype=torch.float64 if isinstance(given, float) else None)
     if plain.layout != torch.strided:
@@ -205,9 +224,11 @@ def broadcast(operands: Sequence[Symbolic]) -> list[Symbolic]:
     if len(axes) > 1:
         raise Refusal("it combines different sets of nodes or edges", "mask both the same way")
     rows, axis = axes.pop() if axes else (None, None)
-    expanded = torch.broadcast_tensors(*(each.cells for each in operands))  # type: ignore[no-untyped-call]
-    if rows and expanded[0].shape[axis] != 1:
-        raise Refusal(f"it fits only graphs of {expanded[0].shape[axis]} {rows.noun}", remedies.ANY_SIZE)
+    expanded = torch.broadcast_tensors(*(each.cells for each in operands))
+    if rows and expanded[0].shape[axis] != max(each.rows_each for each in operands):
+        raise Refusal(
+            f"it fits only graphs of {expanded[0].shape[axis]} {rows.noun}", remedies.ANY_SIZE
+        )
     return [Symbolic(new, rows, axis, t.dtype) for new, t in zip(expanded, operands, strict=True)]
 
 

@@ -1,6 +1,7 @@
 """The values of a program, each made once, and simplified as it is made."""
 
 import enum
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -101,10 +102,12 @@ class Values:
             self._known[key] = Value(number, op, tuple(inputs), domain, width, setting, tensors)
         return self._known[key]
 
-    def like(self, old: Value, inputs: Sequence[Value]) -> Value:
+    def like(self, old: Value, inputs: Sequence[Value], domain: Domain) -> Value:
         """The same operation on other inputs."""
-        shape = {"domain": old.domain, "width": old.width, "setting": old.setting}
-        return self.make(old.op, inputs, **shape, tensors=old.tensors)
+        op, width, setting = old.op, old.width, old.setting
+        return self.make(
+            op, inputs, domain=domain, width=width, setting=setting, tensors=old.tensors
+        )
 
     def constant(self, numbers: Tensor | float) -> Value:
         row = torch.as_tensor(numbers, dtype=torch.float64).reshape(-1)
@@ -136,6 +139,8 @@ class Values:
             return self.repeat(self.unary("Relu", a), width)
         if kind == "Equal" and b.holds(0) and (inner := negated(a)) and inner.op == "Loop":
             return self.repeat(inner, width)
+        if kind == "Equal" and b.holds(math.inf) and _is_of_closed_degree(a):
+            return self.constant(torch.zeros(width))
         if kind == "Div" and (mean := self._mean(a, b)):
             return mean
         return self.make("Binary", [a, b], setting=kind)
@@ -144,6 +149,8 @@ class Values:
         """A sum over its count as one step, which fused loops and an exact CAM need."""
         at_least_1 = divisor.is_binary("Max") and divisor.inputs[1].holds(1)
         count = divisor.inputs[0] if at_least_1 else divisor
+        parts = total.inputs if total.op == "Concat" else ()
+        is_count = count.op == "NodeCount" or count in self.tallies
         if total.op == "Reduce" and at_least_1 and count.op == "Degree":
             if total.setting == ("Sum", count.setting):
                 mean = ("Mean", count.setting)
@@ -152,11 +159,10 @@ class Values:
             return self.make("Pool", total.inputs, domain=Domain.Graph, setting="Mean")
         elif (total.op, total.setting) == ("Pool", "Sum") and count in self.tallies:
             # Among the nodes, where the count is no readout.
-            parts = self.binary("Div", total.inputs[0], divisor)
-            return self.make("Pool", [parts], domain=Domain.Graph, setting="Sum")
-        elif total.op == "Concat" and all(part.op == "Pool" for part in total.inputs):
-            if count.op == "NodeCount" or count in self.tallies:
-                return self.concat([self.binary("Div", part, divisor) for part in total.inputs])
+            each = self.binary("Div", total.inputs[0], divisor)
+            return self.make("Pool", [each], domain=Domain.Graph, setting="Sum")
+        elif all(part.op == "Pool" for part in parts) and is_count and len(parts) > 1:
+            return self.concat([self.binary("Div", part, divisor) for part in parts])
         return None
 
     def select(self, condition: Value, yes: Value, no: Value) -> Value:
@@ -180,6 +186,8 @@ class Values:
     def slice(self, a: Value, first: int, width: int) -> Value:
         if width == a.width:
             return a
+        if a.op == "Constant":
+            return self.constant(a.tensors[0][first : first + width])
         if a.op == "Concat":
             start = 0
             for part in a.inputs:
@@ -216,6 +224,15 @@ class Values:
         # The maximum keeps the passes from cancelling the two.
         lost = self.binary("Max", self.binary("Add", a, 2.0**100), 1)
         return self.binary("Sub", a, self.binary("Sub", lost, 2.0**100))
+
+
+def _is_of_closed_degree(value: Value) -> bool:
+    """Whether it is a root or the reciprocal of a degree that is at least 1, and so finite."""
+    if (value.op, value.setting) == ("Unary", "Sqrt") or (
+        value.is_binary("Div") and value.inputs[0].holds(1)
+    ):
+        return _is_of_closed_degree(value.inputs[-1])
+    return value.op == "Degree" and value.setting[1] in ("Added", "Replaced")
 
 
 def negated(value: Value) -> Value | None:

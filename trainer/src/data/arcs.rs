@@ -65,8 +65,14 @@ impl<'a> ArcData<'a> {
 impl Arcs {
     /// Of no node yet.
     pub(super) fn new() -> Self {
-        let (senders, labels, attributes, weights) = Default::default();
-        Self { offsets: vec![0], senders, labels, attributes, weights }
+        Self::with_capacity(0, 0)
+    }
+
+    pub(super) fn with_capacity(nodes: usize, arcs: usize) -> Self {
+        let (mut offsets, senders) = (Vec::with_capacity(nodes + 1), Vec::with_capacity(arcs));
+        offsets.push(0);
+        let (labels, attributes, weights) = Default::default();
+        Self { offsets, senders, labels, attributes, weights }
     }
 
     /// Adds an arc into the node that is not yet ended.

@@ -16,19 +16,19 @@ use crate::wording::counted;
 use crate::{Error, Result};
 
 /// One graph, or a batch of them. A list of data is empty, or has a row for each node or arc.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Arrays<'a> {
     /// Where each graph's nodes end.
-    pub ends: Vec<usize>,
+    pub ends: &'a [usize],
     pub senders: &'a [i64],
     pub receivers: &'a [i64],
     pub attributes: &'a [f32],
-    pub labels: Vec<String>,
+    pub labels: &'a [String],
     pub arc_attributes: &'a [f32],
-    pub arc_labels: Vec<String>,
+    pub arc_labels: &'a [String],
     pub arc_weights: &'a [f32],
     /// What the user calls the nodes, if not by their numbers.
-    pub ids: Vec<String>,
+    pub ids: &'a [String],
 }
 
 impl Arrays<'_> {
@@ -46,7 +46,7 @@ impl Arrays<'_> {
             && self.receivers.len() == arcs
             && self.attributes.len().is_multiple_of(nodes)
             && self.arc_attributes.len().is_multiple_of(arcs)
-            && [&self.labels, &self.ids].iter().all(|list| one_each(list.len(), nodes))
+            && [self.labels, self.ids].iter().all(|list| one_each(list.len(), nodes))
             && one_each(self.arc_labels.len(), arcs)
             && one_each(self.arc_weights.len(), arcs);
         if !fits {
@@ -74,7 +74,7 @@ impl Arrays<'_> {
             order[*next as usize] = [sender as u32, arc];
             *next += 1;
         }
-        let arc_labels = codes(&self.arc_labels);
+        let arc_labels = codes(self.arc_labels);
         let mut first = 0;
         let graphs = self.ends.iter().map(|&end| {
             let nodes = std::mem::replace(&mut first, end)..end;
@@ -84,26 +84,30 @@ impl Arrays<'_> {
         graphs.collect()
     }
 
-    /// The arcs of the graph that has `nodes`. `order` holds each arc's sender and its place.
+    /// The arcs of the graph that has `nodes`, and whether they have neither data nor repeats.
+    /// `order` holds each arc's sender and its place.
     fn arcs(
         &self,
         nodes: Range<usize>,
         starts: &[u32],
         order: &mut [[u32; 2]],
         labels: &[Label],
-    ) -> Result<Arcs, String> {
+    ) -> Result<(Arcs, bool), String> {
         let numbers = [self.arc_attributes, self.arc_weights];
         let has_data = labels.len() + numbers[0].len() + numbers[1].len() > 0;
         let data = |arc: u32| ArcData::row(labels, numbers, arc as usize, self.senders.len());
-        let mut arcs = Arcs::new();
-        arcs.offsets.reserve(nodes.len());
-        arcs.senders.reserve((starts[nodes.end] - starts[nodes.start]) as usize);
+        let count = (starts[nodes.end] - starts[nodes.start]) as usize;
+        let (mut arcs, mut is_plain) = (Arcs::with_capacity(nodes.len(), count), true);
         for node in nodes.clone() {
             let list = &mut order[starts[node] as usize..starts[node + 1] as usize];
-            list.sort_unstable_by(|&[a, of_a], &[b, of_b]| {
-                a.cmp(&b).then_with(|| data(of_a).bits().cmp(&data(of_b).bits()))
-            });
+            if !list.is_sorted_by(|a, b| a[0] < b[0]) {
+                list.sort_unstable_by(|&[a, of_a], &[b, of_b]| {
+                    a.cmp(&b).then_with(|| data(of_a).bits().cmp(&data(of_b).bits()))
+                });
+            }
+            let mut last = u32::MAX;
             for &[sender, arc] in &*list {
+                is_plain &= !has_data & (std::mem::replace(&mut last, sender) != sender);
                 if !nodes.contains(&(sender as usize)) {
                     return Err(format!(
                         "the edge from node {sender} to node {node} joins two graphs of the batch"
@@ -114,18 +118,21 @@ impl Arrays<'_> {
             }
             arcs.end_node();
         }
-        Ok(arcs)
+        Ok((arcs, is_plain))
     }
 
-    fn graph(&self, nodes: Range<usize>, arcs: Arcs) -> Graph {
-        let mut offsets = Vec::with_capacity(arcs.offsets.len());
-        let mut neighbours = Vec::with_capacity(arcs.senders.len());
-        offsets.push(0);
-        for ends in arcs.offsets.windows(2) {
-            let senders = &arcs.senders[ends[0] as usize..ends[1] as usize];
-            neighbours.extend(senders.chunk_by(u32::eq).map(|repeats| repeats[0]));
-            offsets.push(neighbours.len() as u32);
-        }
+    fn graph(&self, nodes: Range<usize>, (arcs, is_plain): (Arcs, bool)) -> Graph {
+        let (offsets, neighbours, unmerged) = if is_plain {
+            (arcs.offsets, arcs.senders, None)
+        } else {
+            let mut merged = Arcs::with_capacity(nodes.len(), arcs.senders.len());
+            for ends in arcs.offsets.windows(2) {
+                let senders = &arcs.senders[ends[0] as usize..ends[1] as usize];
+                merged.senders.extend(senders.chunk_by(u32::eq).map(|repeats| repeats[0]));
+                merged.end_node();
+            }
+            (merged.offsets, merged.senders, Some(Box::new(arcs)))
+        };
         let width = self.attributes.len() / self.nodes().max(1);
         Graph {
             name: None,
@@ -134,7 +141,7 @@ impl Arrays<'_> {
                 None => NodeIds::CountedFrom(0),
             },
             directed: true,
-            unmerged: arcs.unless_plain(neighbours.len()),
+            unmerged,
             offsets,
             neighbours,
             labels: codes(self.labels.get(nodes.clone()).unwrap_or_default()),
@@ -169,8 +176,8 @@ impl Dataset {
         }
         let (mut labels, mut edge_labels) = (BTreeSet::new(), BTreeSet::new());
         for part in parts {
-            labels.extend(&part.labels);
-            edge_labels.extend(&part.arc_labels);
+            labels.extend(part.labels);
+            edge_labels.extend(part.arc_labels);
             let arc_width = part.arc_attributes.len() / part.senders.len().max(1);
             data.attributes = data.attributes.max(part.attributes.len() / part.nodes().max(1));
             data.edge_attributes = data.edge_attributes.max(arc_width);
@@ -178,6 +185,8 @@ impl Dataset {
         }
         for (names, noun, list) in
             [(labels, "node", &mut data.labels), (edge_labels, "edge", &mut data.edge_labels)]
+                .into_iter()
+                .filter(|(names, ..)| !names.is_empty())
         {
             check_codes(names.iter().copied(), noun, "other labels").map_err(Error::new)?;
             *list = sorted(names.into_iter().cloned().collect());
@@ -189,9 +198,8 @@ impl Dataset {
     #[doc(hidden)]
     pub fn find_undirected(&mut self) {
         for graph in &mut self.graphs {
-            let has_reverse = |[from, to]: [u32; 2]| {
-                graph.neighbours(from as usize).binary_search(&to).is_ok()
-            };
+            let has_reverse =
+                |[from, to]: [u32; 2]| graph.neighbours(from as usize).binary_search(&to).is_ok();
             graph.directed = graph.directed && !graph.edges().all(has_reverse);
         }
     }

@@ -2,6 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::doubt::FROM_TORCH;
 use super::order::Module;
 use super::settings::Settings;
 use super::tensors::{Tensors, misshapen};
@@ -34,7 +35,8 @@ pub(super) fn expect_shape(
         return Ok(());
     }
     Err(Error::new(format!(
-        "the tensor {module}.weight has the shape {found:?}, where {needed:?} is needed; {or}"
+        "the tensor {module}.weight has the shape {found:?}, where {needed:?} is needed; {or}. If the \
+         file is right, {FROM_TORCH}"
     )))
 }
 

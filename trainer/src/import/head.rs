@@ -35,10 +35,11 @@ impl Head {
         }
         parts.linears.sort_by_key(|linear| numbers(&linear.name));
         let Some(first) = parts.linears.first() else {
-            return Err(Error::new(
+            return Err(Error::new(format!(
                 "it holds no Linear after its convolutions; save the state_dict of the whole \
-                 classifier, or give --no-head if the pooled embeddings are its logits",
-            ));
+                 classifier, or give --no-head if the pooled embeddings are its logits. If each \
+                 node has outputs of its own, {FROM_TORCH}"
+            )));
         };
         let inputs: Vec<_> = parts.linears.iter().map(|linear| linear.inputs).collect();
         let alike = |other: &Module<Linear>| {

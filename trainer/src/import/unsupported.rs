@@ -74,7 +74,7 @@ pub(super) fn refuse_edge_types(convolutions: &[&str]) -> Result<()> {
     match typed.collect::<Vec<_>>().windows(2).find(|pair| pair[0].0 == pair[1].0) {
         Some(pair) => Err(Error::new(format!(
             "{} and {} are layers for two types of edges (HeteroConv, to_hetero), and \
-             heterogeneous graphs are not supported",
+             heterogeneous graphs are not supported; with RGCNConv in their place, {FROM_TORCH}",
             pair[0].1, pair[1].1
         ))),
         None => Ok(()),

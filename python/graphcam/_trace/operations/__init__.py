@@ -3,6 +3,7 @@
 from . import (  # noqa: F401
     activations,
     arithmetic,
+    attention,
     basics,
     indexing,
     layout,
@@ -11,6 +12,7 @@ from . import (  # noqa: F401
     reductions,
     scattering,
     sequences,
+    sorting,
     trigonometry,
 )
 from .registry import HANDLERS

@@ -65,6 +65,12 @@ def prelu(x: Symbolic, weight: Any) -> Any:
     return binary("Leaky", x, weight.view(shape))
 
 
+@operation("logit")
+def logit(x: Any, eps: float | None = None) -> Any:
+    x = x if eps is None else x.clamp(eps, 1 - eps)
+    return (x / (1 - x)).log()
+
+
 @operation("glu")
 def glu(x: Symbolic, dim: int = -1) -> Any:
     value, gate = x.chunk(2, dim)
@@ -86,9 +92,6 @@ define(
         "tanh": lambda x: unary("Tanh", x),
         "sigmoid expit": lambda x: _linked("Sigmoid", x, unary("Sigmoid", x)),
         "log_sigmoid logsigmoid": lambda x: -softplus(lift(-x)),
-        "logit": lambda x, eps=None: (lambda p: (p / (1 - p)).log())(
-            x if eps is None else x.clamp(eps, 1 - eps)
-        ),
         "softmin": lambda x, dim=None, **_: softmax(lift(-x), dim),
         "softsign": lambda x: x / (1 + x.abs()),
         "hardtanh": lambda x, min_val=-1.0, max_val=1.0: x.clamp(min_val, max_val),

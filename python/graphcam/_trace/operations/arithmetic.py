@@ -59,10 +59,12 @@ def power(x: Any, exponent: Any) -> Any:
             dtype = promoted([x, exponent])
             half = power(x, number // 2) if number > 1 else lift(1)
             return binary("Mul", half * half, x if number % 2 else torch.ones_like(x), dtype)
-    size = (x.abs().log() * exponent).exp()
+    # Without the logarithm of 0, whose slope would spoil CAM.
+    size = (choose(x == 0, 1.0, x.abs()).log() * exponent).exp()
+    size = choose(x == 0, choose(exponent > 0, 0.0, math.inf), size)
     # Below 0 there are only whole powers.
-    sign = torch.where(exponent == floor(exponent), 1 - 2 * (exponent % 2), math.nan)
-    return torch.where(exponent == 0, 1.0, torch.where(x < 0, size * sign, size))
+    signed = choose(exponent == floor(exponent), size * (1 - 2 * (exponent % 2)), math.nan)
+    return choose(exponent == 0, 1.0, choose(x < 0, signed, size))
 
 
 @operation("round")
@@ -96,13 +98,13 @@ def truncate(x: Symbolic) -> Symbolic:
 
 
 @operation("eq")
-def equal(a: Any, other: Any) -> Symbolic:
-    a, other = broadcast([lift(a), lift(other)])
-    ends = {value.setting for x in (a, other) if (value := x.only_value()) and value.op == "End"}
+def equal(first: Any, other: Any) -> Symbolic:
+    a, b = broadcast([lift(first), lift(other)])
+    ends = {value.setting for x in (a, b) if (value := x.only_value()) and value.op == "End"}
     if len(ends) == 2:
         is_loop = cells().of(values().make("Loop", domain=Domain.Arc))
         return a.with_cells(is_loop.expand(a.cells.shape).clone(), torch.bool)
-    return binary("Equal", a, other, torch.bool)
+    return binary("Equal", a, b, torch.bool)
 
 
 @operation("logical_not")
@@ -137,7 +139,9 @@ def where(first: Any, *rest: Any, **named: Any) -> Any:
         return first.nonzero(as_tuple=True)
     second, third = (*rest, *named.values())
     # The method is `yes.where(condition, no)`.
-    return choose(first, second, third) if first.dtype == torch.bool else choose(second, first, third)
+    return (
+        choose(first, second, third) if first.dtype == torch.bool else choose(second, first, third)
+    )
 
 
 @operation("clamp clip")
@@ -149,7 +153,7 @@ def clamp(x: Any, min: Any = None, max: Any = None) -> Any:
 @operation("nan_to_num")
 def nan_to_num(x: Symbolic, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
     most = torch.finfo(torch.float32).max
-    x = choose(x == math.inf, most if posinf is None else posinf, choose(x == x, x, nan or 0))
+    x = choose(x == math.inf, most if posinf is None else posinf, choose(x.isnan(), nan or 0, x))
     return choose(x == -math.inf, -most if neginf is None else neginf, x)
 
 
@@ -200,7 +204,7 @@ define(
         "lt less": lambda a, other: binary("Greater", other, a, torch.bool),
         "ge greater_equal": _at_least,
         "le less_equal": lambda a, other: _at_least(other, a),
-        "isnan": lambda x: x != x,
+        "isnan": lambda x: negate(equal(x, x)),
         "isinf": lambda x: x.abs() == math.inf,
         "isfinite": lambda x: x.abs() < math.inf,
         "logical_and": _logical("Min"),

@@ -15,7 +15,9 @@ from .registry import Handler, define, operation
 
 
 def _dtype(given: Any) -> torch.dtype:
-    dtype: torch.dtype = {float: torch.float32, int: torch.int64, bool: torch.bool}.get(given, given)
+    dtype: torch.dtype = {float: torch.float32, int: torch.int64, bool: torch.bool}.get(
+        given, given
+    )
     return torch.float32 if dtype.is_floating_point else dtype
 
 
@@ -83,18 +85,34 @@ def tensor(data: Any, dtype: Any = None, **_: Any) -> Symbolic:
     return cast(traced, dtype or traced.dtype)
 
 
-@operation("item tolist numpy __array__ __index__ __bool__ __int__ __float__")
+@operation("item")
+def as_number(x: Any) -> Any:
+    """A number stays a tensor, or a size: most code cannot tell. What can, is refused then."""
+    value = x.only_value()
+    if x.rows or (value and value.op == "Highest"):
+        return leave(x)
+    return as_size(x.reshape(()).clone())
+
+
+@operation("tolist")
+def as_list(x: Any) -> Any:
+    return [as_list(x[i]) for i in range(len(x.cells))] if x.ndim and not x.rows else as_number(x)
+
+
+@operation("numpy __array__ __index__ __bool__ __int__ __float__")
 def leave(x: Symbolic, *_: Any, **__: Any) -> Any:
     value = x.only_value()
     if value and value.op == "Highest" and caller_is_pyg():
         what = "PyG has to guess the number of nodes from edge_index, which misses the last ones"
-        TRACE.get().assume(f"{what} if they have no edges", "pass x.size(0) as num_nodes or dim_size")
+        TRACE.get().assume(
+            f"{what} if they have no edges", "pass x.size(0) as num_nodes or dim_size"
+        )
         return GUESSED_NODES - 1
     if value and value.op in ("Highest", "NodeCount"):
         raise Refusal("it reads the number of nodes as a number", remedies.KEEP_SIZE)
     if x.dtype == torch.bool:
         raise Refusal("it branches on the graph's data", f"{remedies.BRANCH}; leave out asserts")
-    remedy = "keep it a tensor, without item(), tolist(), numpy(), int() or float()"
+    remedy = "keep it a tensor, without tolist(), numpy(), int() or float()"
     raise Refusal("it takes numbers that depend on the graph out of torch", remedy)
 
 

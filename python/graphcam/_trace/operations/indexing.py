@@ -8,10 +8,10 @@ from torch import Tensor
 from .. import remedies, rows
 from ..refusal import Refusal
 from ..state import cells, values
-from ..symbolic import Count, Symbolic, as_size, broadcast, constant, lift, of_value
-from ..values import Value, ancestors
+from ..symbolic import Count, Symbolic, broadcast, constant, lift, of_value
+from ..values import Domain, Value, ancestors
 from .arithmetic import choose
-from .layout import along_channels, moved
+from .layout import along_channels, is_all, moved
 from .registry import define, operation
 
 
@@ -24,7 +24,13 @@ def _picked(x: Symbolic, dim: int, cell: int) -> Tensor:
     """The cells of `x` at one index along `dim`, which is left out."""
     index, channel = cells().source(cell)
     if dim == x.axis:
+        if x.rows_each > 1:
+            raise _by_number(x)
         own = x.cells.squeeze(dim)
+        if (index.op, index.setting) == ("OwnLoop", x.rows):
+            if all(value.op == "End" for value in cells().sources(own)):
+                return cells().of(rows.number(values(), rows.NODES)).expand(own.shape)
+            return cells().map(lambda a: rows.on_added_loops(values(), a), [own])
         if x.is_uniform or (index.op, index.setting) == ("Number", x.rows):
             return own
         if index.op != "End" or x.rows != rows.NODES:
@@ -41,21 +47,37 @@ def _picked(x: Symbolic, dim: int, cell: int) -> Tensor:
     key = _given(index, channel)
     if (table := cells().numbers(choices)) is not None:
         return cells().of(values().lookup(key, table.reshape(len(table), -1))).view(table.shape[1:])
-    # A table of the identity fails on an index that is out of range, as torch does.
-    flags = cells().of(values().lookup(key, torch.eye(len(choices))))
-    result = choices[0]
-    for flag, choice in zip(flags[1:], choices[1:], strict=True):
+    key, result = _within(key, len(choices)), choices[0]
+    for number, choice in enumerate(choices[1:], 1):
+        flag = cells().of(values().binary("Equal", key, number))
         result = cells().map(values().select, [flag.expand(choice.shape), choice, result])
     return result
 
 
 def _given(index: Value, channel: int) -> Value:
     """A channel of `index`; or where that is an input made an integer, the input itself."""
+    if index.op in ("End", "Number"):
+        raise Refusal("it computes with the numbers of nodes or edges", remedies.BY_NUMBER)
     if index.op == "Truncated":
         sources = ancestors([given := index.inputs[1]], lambda value: value.op != "Input")
         if given.width == index.width and all(value.op in ("Slice", "Concat") for value in sources):
             index = given
     return values().slice(index, channel, 1)
+
+
+def _within(index: Value, size: int) -> Value:
+    """`index`, by way of a table: so one that is out of range is an error, as it is in torch."""
+    if index.op == "Constant":
+        return index
+    return values().lookup(index, torch.arange(size).unsqueeze(1))
+
+
+def checked(index: Any, size: int) -> Symbolic:
+    each = [
+        _within(_given(*cells().source(cell)), size) for cell in index.cells.reshape(-1).tolist()
+    ]
+    new = torch.cat([cells().of(value) for value in each])
+    return lift(index).with_cells(new.view(index.cells.shape))
 
 
 def select(x: Any, dim: int, index: Any) -> Symbolic:
@@ -75,11 +97,17 @@ def select(x: Any, dim: int, index: Any) -> Symbolic:
 
 @operation("nonzero argwhere")
 def nonzero(mask: Symbolic, as_tuple: bool = False) -> Any:
-    if not mask.rows or mask.cells.ndim != 1:
+    if not mask.rows or mask.cells.shape != (1,):
         what = "it keeps some of a row's numbers, so that their count depends on the data"
         raise Refusal(what, remedies.BRANCH)
-    kept = mask.rows.where(values(), cells().take(lift(mask.bool()).cells))
-    index = of_value(rows.number(values(), mask.rows), kept, torch.int64)
+    chosen = cells().take(lift(mask.bool()).cells)
+    if chosen.op == "Loop" and mask.rows == rows.CLOSED:
+        # There is exactly one for each node, and they stand in the nodes' order.
+        loops = values().make("OwnLoop", domain=Domain.Node, setting=mask.rows)
+        index = of_value(loops, rows.NODES, torch.int64)
+    else:
+        kept = mask.rows.where(values(), chosen)
+        index = of_value(rows.number(values(), mask.rows), kept, torch.int64)
     return (index,) if as_tuple else index.unsqueeze(1)
 
 
@@ -104,8 +132,7 @@ def split_index(x: Symbolic, index: Any) -> tuple[tuple[Any, ...], int, Symbolic
             where = sum(not isinstance(earlier, int) for earlier in parts[:place])
             parts[place] = slice(None)
         elif on_rows:
-            stop = as_size(part.stop)
-            to_end = stop is None or (isinstance(stop, Count) and (stop.rows, stop.factor) == (x.rows, 1))
+            to_end = part.stop is None or is_all(part.stop, x)
             if part.start or part.step not in (None, 1) or not to_end:
                 raise _by_number(x)
             parts[place] = slice(None)
@@ -119,7 +146,11 @@ def split_index(x: Symbolic, index: Any) -> tuple[tuple[Any, ...], int, Symbolic
 
 @operation("getitem")
 def getitem(x: Any, index: Any) -> Any:
-    plain, dim, traced = split_index(x := lift(x), index)
+    x = lift(x)
+    if isinstance(index, Symbolic) and index.dtype == torch.bool and index.cells.numel() == 1:
+        # Such as the mask of `to_dense_batch`, which has a dimension for the one graph.
+        x, index = lift(x.flatten(0, index.ndim - 1)), index.flatten()
+    plain, dim, traced = split_index(x, index)
     view = moved(lambda cells: cells[plain], x)
     return view if traced is None else select(view, dim, traced)
 
@@ -131,15 +162,17 @@ def gather(x: Any, dim: Any, index: Any = None, **named: Any) -> Any:
     dim = x.place(dim)
     if dim == index.axis and len(index.cells.unique()) == 1:
         return select(x, dim, Symbolic(index.cells.unique(), index.rows, 0, index.dtype))
-    choices = x.split(1, along_channels(x, dim, "its gather"))  # type: ignore[no-untyped-call]
-    result = broadcast([choices[0], index])[0]
+    choices = x.split(1, along_channels(x, dim, "its gather"))
+    result, index = broadcast([choices[0], checked(index, len(choices))])
     for number, choice in enumerate(choices[1:], 1):
         result = choose(index == number, choice, result)
     return result
 
 
 @operation("embedding")
-def embedding(index: Any, weight: Any, max_norm: Any = None, norm_type: float = 2.0, **_: Any) -> Any:
+def embedding(
+    index: Any, weight: Any, max_norm: Any = None, norm_type: float = 2.0, **_: Any
+) -> Any:
     if max_norm is not None:
         weight = constant(weight, "its table").renorm(norm_type, 0, max_norm)
     return select(weight, 0, index)
@@ -149,7 +182,7 @@ def embedding(index: Any, weight: Any, max_norm: Any = None, norm_type: float = 
 def one_hot(x: Symbolic, num_classes: int = -1) -> Any:
     if num_classes < 0:
         raise Refusal("the width of its one_hot depends on the data", "pass num_classes")
-    return (x.unsqueeze(-1) == torch.arange(num_classes)).long()
+    return (checked(x, num_classes).unsqueeze(-1) == torch.arange(num_classes)).long()
 
 
 @operation("bucketize")

@@ -92,7 +92,7 @@ def rms_norm(x: Any, normalized_shape: Any, weight: Any = None, eps: float | Non
 
 @operation("normalize")
 def normalize(x: Any, p: float = 2.0, dim: Any = 1, eps: float = 1e-12) -> Any:
-    return x / lift(x).norm(p, dim, keepdim=True).clamp(min=eps)  # type: ignore[no-untyped-call]
+    return x / lift(x).norm(p, dim, keepdim=True).clamp(min=eps)
 
 
 define(
@@ -100,6 +100,7 @@ define(
         "cosine_similarity": lambda a, b, dim=1, eps=1e-8: (
             normalize(a, 2, dim, eps) * normalize(b, 2, dim, eps)
         ).sum(dim),
+        "cdist": lambda a, b, p=2.0, **_: (a.unsqueeze(-2) - b.unsqueeze(-3)).norm(p, -1),
         "pairwise_distance": lambda a, b, p=2.0, eps=1e-6, keepdim=False: (a - b + eps).norm(
             p, -1, keepdim
         ),

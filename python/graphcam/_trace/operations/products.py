@@ -15,7 +15,9 @@ from .registry import define, operation
 def _dense(x: Symbolic, matrices: Tensor, bias: Tensor | None = None) -> Symbolic:
     """`x @ matrices + bias`, where both have at least two dimensions."""
     if x.rows and x.axis == x.ndim - 1:
-        raise Refusal(f"it fits only graphs of {matrices.shape[-2]} {x.rows.noun}", remedies.ANY_SIZE)
+        raise Refusal(
+            f"it fits only graphs of {matrices.shape[-2]} {x.rows.noun}", remedies.ANY_SIZE
+        )
     inputs, outputs = matrices.shape[-2:]
     frame = lift(torch.zeros(*matrices.shape[:-2], 1, 1))
     x = broadcast([x, frame])[0]
@@ -63,10 +65,17 @@ def einsum(equation: str, *operands: Any) -> Any:
     given, arrow, wanted = equation.replace(" ", "").partition("->")
     terms = given.split(",")
     # An ellipsis becomes letters of its own, counted from the right.
-    spans = [t.ndim - len(term) + 3 if "..." in term else 0 for t, term in zip(tensors, terms, strict=True)]
+    spans = [
+        t.ndim - len(term) + 3 if "..." in term else 0
+        for t, term in zip(tensors, terms, strict=True)
+    ]
     dots = "αβγδεζηθ"[: max(spans)]
-    terms = [term.replace("...", dots[len(dots) - n :]) for term, n in zip(terms, spans, strict=True)]
-    once = "".join(sorted(letter for letter in given if given.count(letter) == 1 and letter.isalpha()))
+    terms = [
+        term.replace("...", dots[len(dots) - n :]) for term, n in zip(terms, spans, strict=True)
+    ]
+    once = "".join(
+        sorted(letter for letter in given if given.count(letter) == 1 and letter.isalpha())
+    )
     wanted = wanted.replace("...", dots) if arrow else dots + once
     if any(len(set(term)) < len(term) for term in terms):
         raise Refusal("its einsum takes a diagonal", "call diagonal() first")

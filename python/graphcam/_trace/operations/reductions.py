@@ -7,12 +7,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .. import rows
+from .. import remedies, rows
+from ..refusal import Refusal
 from ..state import cells, values
 from ..symbolic import Symbolic, elementwise, length, lift, of_value
 from ..values import Domain
 from .arithmetic import binary, choose
-from .layout import along_channels
+from .layout import along_channels, is_all
 from .registry import Handler, define, operation
 
 Dims = int | Sequence[int] | None
@@ -68,7 +69,11 @@ def _extreme(reducer: str, pair: Any) -> Handler:
 
 @operation("var")
 def variance(
-    x: Symbolic, dim: Any = None, unbiased: bool = True, keepdim: bool = False, correction: Any = None
+    x: Symbolic,
+    dim: Any = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    correction: Any = None,
 ) -> Any:
     dim, unbiased = (None, dim) if isinstance(dim, bool) else (dim, unbiased)
     centred, count = x - reduce("Mean", x, dim, keepdim=True), length(x, _dims(x, dim))
@@ -83,7 +88,9 @@ def norm(x: Symbolic, p: Any = 2, dim: Dims = None, keepdim: bool = False, **nam
     p = 2 if p in (None, "fro") else p
     if abs(p) == math.inf:
         return reduce("Max" if p > 0 else "Min", lift(x.abs()), dim, keepdim)
-    total = reduce("Sum", lift((x != 0).float() if p == 0 else x * x if p == 2 else x.abs() ** p), dim, keepdim)
+    total = reduce(
+        "Sum", lift((x != 0).float() if p == 0 else x * x if p == 2 else x.abs() ** p), dim, keepdim
+    )
     return total ** (1 / p) if p else total
 
 
@@ -96,14 +103,20 @@ def logsumexp(x: Symbolic, dim: Dims, keepdim: bool = False) -> Any:
 def product_of(x: Any, total: Handler) -> Any:
     """A product by way of `total`, which sums over the same places."""
     size = total(choose(x == 0, 1.0, x.abs()).log()).exp()
-    return choose(total((x == 0).float()) > 0, 0.0, size * (1 - 2 * (total((x < 0).float()) % 2)))
+    signed = size * (1 - 2 * (total((x < 0).float()) % 2))
+    result = choose(total((x == 0).float()) > 0, 0.0, signed)
+    if result.rows:
+        return result
+    # In CAM, each factor's share is the whole product. The bracket is 1, and has that slope.
+    ones, still = total((~x.isnan()).float()), values().without_slope
+    return elementwise(still, result) * (ones - elementwise(still, ones) + 1)
 
 
 @operation("prod")
 def product(x: Symbolic, dim: int | None = None, keepdim: bool = False, **_: Any) -> Any:
     if dim is None or x.place(dim) == x.axis:
         return product_of(x, lambda terms: reduce("Sum", terms, dim, keepdim))
-    result: Any = math.prod(x.unbind(dim))  # type: ignore[arg-type]
+    result: Any = math.prod(x.unbind(dim))
     return result.unsqueeze(dim) if keepdim else result
 
 
@@ -113,6 +126,14 @@ def cumsum(x: Symbolic, dim: int, **_: Any) -> Any:
     for place in range(1, len(totals)):
         totals[place] = totals[place - 1] * 1 + totals[place]
     return torch.stack(totals, dim)
+
+
+@operation("segment_reduce")
+def segments(x: Any, reduce: str, *, offsets: Any = None, dim: int = 0, **_: Any) -> Any:
+    """Only with `ptr`, which for one graph has one segment."""
+    if offsets is None or offsets.numel() != 2 or not is_all(offsets.flatten()[1], x):
+        raise Refusal("it joins runs of rows", remedies.UNORDERED)
+    return getattr(x, f"a{reduce}" if reduce in ("max", "min") else reduce)(dim, keepdim=True)
 
 
 def _reducing(reducer: str) -> Handler:
@@ -133,6 +154,8 @@ define(
         "all": lambda x, *args, **kwargs: reduce("Sum", ~x.bool(), *args, **kwargs) == 0,
         "count_nonzero": lambda x, dim=None: reduce("Sum", x.bool(), dim),
         "std": lambda *args, **kwargs: variance(*args, **kwargs).sqrt(),
-        "diff": lambda x, dim=-1: x.narrow(dim, 1, x.size(dim) - 1) - x.narrow(dim, 0, x.size(dim) - 1),
+        "diff": lambda x, dim=-1: (
+            x.narrow(dim, 1, x.size(dim) - 1) - x.narrow(dim, 0, x.size(dim) - 1)
+        ),
     }
 )

@@ -12,7 +12,7 @@ from ..state import cells, values
 from ..symbolic import Count, Symbolic, as_size, broadcast, elementwise, lift, of_value
 from ..values import Value
 from .arithmetic import binary, choose
-from .indexing import split_index
+from .indexing import checked, split_index
 from .layout import expand, moved
 from .reductions import product_of
 from .registry import define, operation
@@ -34,16 +34,22 @@ def _arrived(out: Symbolic, dim: int, index: Symbolic, source: Symbolic, how: st
             what = f"it fits only graphs of {out.cells.shape[dim]} nodes"
             raise Refusal(what, "size the result by x.size(0)")
 
+        index = checked(index, out.cells.shape[dim])
+
         def pooled(place: int) -> Tensor:
             chosen = kind.where(values(), cells().take(lift(index == place).cells))
             return each(lambda a: rows.pool(values(), reducer, a, chosen))
 
         new = torch.cat([pooled(place) for place in range(out.cells.shape[dim])], dim)
         return Symbolic(new, None, None, source.dtype)
+    if out.rows_each > 1:
+        raise Refusal("it writes to rows by their number", remedies.BY_NUMBER)
     if key and key.op == "End" and out.rows == NODES:
         new = each(lambda a: rows.reduce(values(), reducer, a, kind, key.setting))
     elif key and (key.op, key.setting) == ("Number", out.rows):
         new = each(lambda a: values().select(_among(kind, key.setting), a, values().constant(0)))
+    elif key and (key.op, key.setting) == ("OwnLoop", out.rows):
+        new = each(lambda a: rows.joined(values(), values().constant(0), a))
     else:
         raise Refusal("it writes to rows by their number", remedies.BY_NUMBER)
     return Symbolic(new, out.rows, dim, source.dtype)
@@ -63,20 +69,25 @@ def spread(out: Any, dim: int, index: Any, source: Any, how: str, include_self: 
     """`out` after row `i` of `source` has gone to row `index[i]`, along `dim`."""
     out, index = lift(out), lift(index)
     dim = out.place(dim)
-    if index.cells.numel() != 1 or not index.rows:
+    if index.cells.shape != (1,) or not index.rows:
         return _spread_channels(out, dim, index, lift(source), how, include_self)
     sizes = [Count(index.rows) if place == dim else size for place, size in enumerate(out.sizes)]
     source = expand(source, sizes)
+    key = index.only_value()
+    if how == "set" and key and key.op == "Number" and key.setting == out.rows == index.rows:
+        return source
     ones = expand(1, [size if place == dim else 1 for place, size in enumerate(sizes)])
-    count, key = _arrived(out, dim, index, ones, "sum"), index.only_value()
+    count = _arrived(out, dim, index, ones, "sum")
     if how in ("prod", "multiply"):
         new = product_of(source, lambda terms: _arrived(out, dim, index, terms, "sum"))
         return out * new if include_self else choose(count, new, out)
     if how == "set":
         # torch leaves it open which of several rows is written. Of a node's self-loops, the greatest is.
-        is_one = (key and key.op == "Number") or index.rows.arcs == Arcs.GIVEN_LOOPS
+        is_one = (key and key.op in ("Number", "OwnLoop")) or index.rows.arcs == Arcs.GIVEN_LOOPS
         if not (is_one or source.is_uniform):
-            raise Refusal("it writes several rows to one place, where any may win", remedies.UNORDERED)
+            raise Refusal(
+                "it writes several rows to one place, where any may win", remedies.UNORDERED
+            )
         how, include_self = "amax", False
     if include_self and how == "mean":
         return (out + _arrived(out, dim, index, source, "sum")) / (count + 1)
@@ -93,11 +104,16 @@ def _spread_channels(
     out: Symbolic, dim: int, index: Symbolic, source: Symbolic, how: str, include_self: bool
 ) -> Any:
     """Within each row, as `one_hot` is often written."""
-    if dim == out.axis or how not in ("set", "sum", "add") or not (include_self or how == "set"):
+    if (
+        dim == out.axis
+        or (index.ndim == out.ndim and dim == index.axis)
+        or how not in ("set", "sum", "add")
+        or not (include_self or how == "set")
+    ):
         raise Refusal("it writes to rows by their number", remedies.BY_NUMBER)
     if index.ndim < out.ndim:
         index = lift(index.view(-1, *[1] * (out.ndim - dim - 1)))
-    index, source = broadcast([index, source])
+    index, source = broadcast([checked(index, out.cells.shape[dim]), source])
     places = torch.arange(out.cells.shape[dim]).view(-1, *[1] * (out.ndim - dim - 1))
     for at, value in zip(index.split(1, dim), source.split(1, dim), strict=True):  # type: ignore[no-untyped-call]
         out = choose(at == places, value if how == "set" else out + value, out)
@@ -121,9 +137,9 @@ def scatter(
 def setitem(x: Any, index: Any, value: Any, how: str = "set") -> Any:
     """It gives all of the new `x`, which `dispatch` writes."""
     x = lift(x)
-    if isinstance(index, Symbolic) and index.dtype == torch.bool and how == "set":
-        if not lift(value).rows and (index.ndim > 1 or not index.rows):
-            return choose(index[(..., *[None] * (x.ndim - index.ndim))], value, x)
+    is_mask = isinstance(index, Symbolic) and index.dtype == torch.bool
+    if is_mask and how == "set" and not lift(value).rows and (index.ndim > 1 or not index.rows):
+        return choose(index[(..., *[None] * (x.ndim - index.ndim))], value, x)
     plain, dim, traced = split_index(x, index)
     result = x.with_cells(x.cells.clone())
     places = x.with_cells(torch.arange(x.cells.numel()).view(x.cells.shape))
@@ -155,9 +171,15 @@ def unique(x: Symbolic, *_: Any, return_counts: bool = False, **named: Any) -> A
     """Only of `batch`, as it is often asked for the graphs and their sizes."""
     numbers = cells().numbers(x.cells)
     if numbers is None or x.rows != NODES or numbers.numel() != 1 or named.get("return_inverse"):
-        raise Refusal("it looks for distinct values, whose count depends on the data", remedies.UNORDERED)
+        raise Refusal(
+            "it looks for distinct values, whose count depends on the data", remedies.UNORDERED
+        )
     found = numbers.to(x.dtype)
-    return (found, of_value(rows.count(values(), NODES), None, torch.int64)[None]) if return_counts else found
+    return (
+        (found, of_value(rows.count(values(), NODES), None, torch.int64)[None])
+        if return_counts
+        else found
+    )
 
 
 define(
@@ -172,7 +194,9 @@ define(
         "index_reduce": lambda out, dim, index, source, reduce, include_self=True: spread(
             out, dim, index, source, reduce, include_self
         ),
-        "index_copy index_fill": lambda out, dim, index, source: spread(out, dim, index, source, "set"),
+        "index_copy index_fill": lambda out, dim, index, source: spread(
+            out, dim, index, source, "set"
+        ),
         "index_put": lambda x, indices, values, accumulate=False: setitem(
             x, tuple(indices), values, "sum" if accumulate else "set"
         ),

@@ -72,17 +72,34 @@ def _one(setting: Any) -> Any:
     return setting[0] if isinstance(setting, list | tuple) else setting
 
 
-@operation("conv1d")
-def conv1d(
-    x: Any, weight: Any, bias: Any = None, stride: Any = 1, padding: Any = 0, dilation: Any = 1, groups: int = 1
+@operation("conv1d conv2d")
+def convolve(
+    x: Any,
+    weight: Any,
+    bias: Any = None,
+    stride: Any = 1,
+    padding: Any = 0,
+    dilation: Any = 1,
+    groups: int = 1,
 ) -> Any:
-    reach = _one(dilation) * (weight.shape[-1] - 1)
-    named = {"same": (reach // 2, reach - reach // 2), "valid": (0, 0)}
-    x = pad(x, named[padding] if isinstance(padding, str) else (_one(padding),) * 2)
-    windows = x.unfold(-1, reach + 1, _one(stride))[..., :: _one(dilation)].transpose(-3, -2)
+    """One of its directions may run over the nodes, if the kernel is 1 wide there."""
+    directions = weight.ndim - 2
+    channels = x.ndim - directions - 1
+    for direction, size in enumerate(weight.shape[2:]):
+        step, margin, gap = (
+            given[direction % len(given)] if isinstance(given, list | tuple) else given
+            for given in (stride, padding, dilation)
+        )
+        dim, reach = channels + 1 + direction, gap * (size - 1)
+        margins = {"same": (reach // 2, reach - reach // 2), "valid": (0, 0)}.get(
+            margin, (margin, margin)
+        )
+        x = pad(x.movedim(dim, -1), margins).movedim(-1, dim)
+        x = x.unsqueeze(-1) if size == step == 1 else x.unfold(dim, reach + 1, step)[..., ::gap]
+    windows = x.movedim(channels, -directions - 1).flatten(-directions - 1)
     biases = [None] * groups if bias is None else bias.chunk(groups)
-    parts = zip(windows.chunk(groups, -2), weight.chunk(groups), biases, strict=True)
-    return torch.cat([linear(a.flatten(-2), w.flatten(1), b) for a, w, b in parts], -1).mT
+    parts = zip(windows.chunk(groups, -1), weight.flatten(1).chunk(groups), biases, strict=True)
+    return torch.cat([linear(*part) for part in parts], -1).movedim(-1, channels)
 
 
 def _windows(x: Any, kernel_size: Any, stride: Any = None, *args: Any, **kwargs: Any) -> Any:

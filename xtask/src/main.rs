@@ -12,6 +12,7 @@ mod fuzz;
 mod host;
 mod models;
 mod products;
+mod python;
 mod test;
 mod tools;
 
@@ -37,6 +38,8 @@ enum Task {
     Bench(bench::Args),
     /// Pack a release archive, and check both ways of installing
     Dist(dist::Args),
+    /// Build the Python package, with the firmware, into target/wheels
+    Wheel(python::Args),
     /// Build the explorer, and serve it on localhost
     Serve(browser::ServeArgs),
     /// Build and check the firmware
@@ -59,6 +62,7 @@ fn run(task: Task) -> Result<()> {
         Task::Cycles => cycles::check(sh),
         Task::Bench(args) => bench::run(sh, &args),
         Task::Dist(args) => dist::run(sh, &args),
+        Task::Wheel(args) => products::build_targets(sh).and_then(|()| python::run(sh, &args)),
         Task::Serve(args) => browser::serve(sh, &args),
         Task::Firmware(args) => firmware::run(sh, &args),
         Task::Models(args) => models::run(sh, &args),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
-use crate::{aarch64, browser, compatibility, cycles, firmware, products, tools};
+use crate::{aarch64, browser, compatibility, cycles, firmware, products, python, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,6 +24,8 @@ enum Stage {
     Firmware,
     /// The WebAssembly package and the explorer
     Browser,
+    /// The Python package: its wheel, its types, and its tests against PyTorch Geometric
+    Python,
     /// The golden models with NEON, under qemu-user
     Aarch64,
     /// The Rust interfaces against those of release 1, and a new GIN on its firmware
@@ -51,6 +53,7 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
             Stage::Rust => cmd!(sh, "cargo test --workspace --locked --no-fail-fast").run()?,
             Stage::Firmware => firmware::check(sh)?,
             Stage::Browser => browser::check(sh)?,
+            Stage::Python => python::check(sh)?,
             Stage::Aarch64 => aarch64::check(sh)?,
             Stage::Compatibility => compatibility::check(sh)?,
         }

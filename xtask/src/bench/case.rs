@@ -13,7 +13,7 @@ pub struct Bench<'s> {
     pub sh: &'s Shell,
     pub folder: PathBuf,
     data: PathBuf,
-    python: PathBuf,
+    pub python: PathBuf,
 }
 
 pub struct Case {

@@ -13,7 +13,7 @@ use case::Bench;
 use clap::ValueEnum;
 use xshell::Shell;
 
-use crate::products;
+use crate::{products, python};
 
 const FOLDER: &str = "target/bench";
 
@@ -21,8 +21,8 @@ const FOLDER: &str = "target/bench";
 pub struct Args {
     /// Run only these parts
     parts: Vec<Part>,
-    /// The folder that holds data/tu/MUTAG, data/tu/ENZYMES and data/gin/REDDIT-BINARY
-    /// [default: $GRAPHCAM_DATA]
+    /// The folder that holds data/tu/MUTAG, data/tu/ENZYMES, data/gin/REDDIT-BINARY and
+    /// data/molecules/HIV.csv [default: $GRAPHCAM_DATA]
     #[arg(long)]
     data: Option<PathBuf>,
 }
@@ -41,6 +41,8 @@ enum Part {
     OtherData,
     /// GESN, and graphs of a thousand to a million nodes; no peers
     Scaling,
+    /// `from_torch` and the Python package, against PyTorch Geometric and `import`
+    Python,
 }
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -64,6 +66,7 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
             Part::Scaling => {
                 sections.extend([scaling::reservoir(&bench)?, scaling::growth(&bench)?])
             }
+            Part::Python => sections.push(converted(&bench)?),
         }
     }
     if !rows.is_empty() {
@@ -75,4 +78,11 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     println!("\n{report}");
     eprintln!("The tables and a chart are in {FOLDER}");
     Ok(())
+}
+
+fn converted(bench: &Bench<'_>) -> Result<String> {
+    let (_, site) = python::unpacked(bench.sh, &bench.python)?;
+    let script = bench.python("converted.py").env("PYTHONPATH", site);
+    let script = script.args(["--program", "target/release/graphcam", "--folder", FOLDER]);
+    Ok(script.arg("--data").arg(&bench.data).read()? + "\n")
 }

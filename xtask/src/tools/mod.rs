@@ -15,6 +15,6 @@ pub use cache::{cache, cached};
 pub use conda::create as conda_create;
 pub use cross::cross_cargo;
 pub use libtorch::link_libtorch;
-pub use python::{python_linters, python_peers};
+pub use python::{maturin, python_linters, python_peers, python_with_pyg};
 pub use semver::semver_checks;
 pub use system::{Program, require};

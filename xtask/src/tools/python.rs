@@ -30,15 +30,26 @@ pub fn python_linters(sh: &Shell) -> Result<PathBuf> {
     Ok(cached(sh, "ruff-0.17.8-mypy-2.5.0", "ruff and mypy", install)?.join("bin"))
 }
 
+pub fn maturin(sh: &Shell) -> Result<PathBuf> {
+    let install = |folder: &Path| create(sh, folder, &["maturin==1.17.2"]);
+    Ok(cached(sh, "maturin-1.17.2", "maturin", install)?.join("bin/maturin"))
+}
+
+/// A Python with PyTorch Geometric, and all that the package's tests and its type checker need.
+pub fn python_with_pyg(sh: &Shell) -> Result<PathBuf> {
+    let packages = ["matplotlib==3.11.2", "mypy==2.5.0", "pytest==9.2.0"];
+    with_pyg(sh, "pyg-1", "PyTorch Geometric and pytest", &packages)
+}
+
 /// A Python with PyTorch Geometric and the other peers of the benchmark.
 pub fn python_peers(sh: &Shell) -> Result<PathBuf> {
-    let packages = [
-        "torch_geometric==2.8.1",
-        "onnx==1.24.0",
-        "onnxruntime==1.32.0",
-        "safetensors==0.8.0",
-        "emx-onnx-cgen==1.4.0",
-    ];
+    let packages =
+        ["onnx==1.24.0", "onnxruntime==1.32.0", "emx-onnx-cgen==1.4.0", "rdkit==2026.9.3"];
+    with_pyg(sh, "peers-2", "PyTorch Geometric, ONNX Runtime and emx-onnx-cgen", &packages)
+}
+
+fn with_pyg(sh: &Shell, name: &str, what: &str, more: &[&str]) -> Result<PathBuf> {
+    let packages = [&["torch_geometric==2.8.1", "safetensors==0.8.0"], more].concat();
     let install = |folder: &Path| {
         if conda::client(sh).is_none() {
             return create(
@@ -50,6 +61,5 @@ pub fn python_peers(sh: &Shell) -> Result<PathBuf> {
         conda::create(sh, folder, &[&conda::cpu_build("pytorch", VERSION), "python=3.12", "pip"])?;
         Ok(cmd!(sh, "{folder}/bin/pip install --quiet {packages...}").run()?)
     };
-    Ok(cached(sh, "peers-1", "PyTorch Geometric, ONNX Runtime and emx-onnx-cgen", install)?
-        .join("bin/python"))
+    Ok(cached(sh, name, what, install)?.join("bin/python"))
 }

@@ -17,6 +17,8 @@ use crate::graphs::{Part, Shortcut, with_graphs};
 use crate::program;
 use crate::running::{Cautions, Loaded, explained, predicted};
 
+type Floats<'py> = Bound<'py, PyArray1<f32>>;
+
 #[pyclass(frozen, module = "graphcam._core")]
 pub struct Model(Loaded);
 
@@ -115,7 +117,7 @@ impl Model {
         &self,
         py: Python<'py>,
         parts: Vec<Py<Part>>,
-    ) -> PyResult<(Bound<'py, PyArray1<f32>>, Cautions)> {
+    ) -> PyResult<(Floats<'py>, Cautions)> {
         let (mut each, any) = self.0.each(py, &parts, predicted)?;
         let outputs = if each.len() == 1 { each.remove(0) } else { each.concat() };
         Ok((PyArray1::from_vec(py, outputs), any))
@@ -126,7 +128,7 @@ impl Model {
         &self,
         py: Python<'py>,
         parts: Vec<Py<Part>>,
-    ) -> PyResult<(Vec<Bound<'py, PyArray1<f32>>>, Cautions)> {
+    ) -> PyResult<(Vec<Floats<'py>>, Cautions)> {
         let (each, any) = self.0.each(py, &parts, explained)?;
         Ok((each.iter().map(|values| PyArray1::from_slice(py, values)).collect(), any))
     }
@@ -136,7 +138,7 @@ impl Model {
         &self,
         shortcut: &Shortcut,
         tensors: &Bound<'py, PyDict>,
-    ) -> PyResult<Option<(Bound<'py, PyArray1<f32>>, Part, bool, bool)>> {
+    ) -> PyResult<Option<(Floats<'py>, Part, bool, bool)>> {
         let (py, Some(part)) = (tensors.py(), shortcut.part(tensors)) else { return Ok(None) };
         let work = || self.0.run_alone(&part.dataset()?, explained);
         let (values, (clipped, unsettled)) = py.detach(work).map_err(exception)?;

@@ -12,7 +12,7 @@ use crate::tools;
 pub struct Bench<'s> {
     pub sh: &'s Shell,
     pub folder: PathBuf,
-    data: PathBuf,
+    pub data: PathBuf,
     pub python: PathBuf,
 }
 

@@ -206,7 +206,23 @@ def test_what_is_given_for_the_whole_graph_is_no_share_of_its_nodes():
     assert_agrees(seeded(lambda: Forward(forward, nn.Linear(W + 2, 3))), cam=True)
 
 
+@pytest.mark.parametrize("how", ["sum", "mean", "max", "min"])
+def test_torch_scatter(how):
+    library = pytest.importorskip("torch_scatter")
+
+    def forward(d):
+        source, target = d.edge_index
+        weights = library.scatter_softmax(d.edge_weight, target)[:, None]
+        x = library.scatter(d.x[source] * weights, target, 0, dim_size=len(d.x), reduce=how)
+        return library.scatter(x, d.batch, 0, reduce=how) + library.segment_csr(
+            x, d.ptr, reduce=how
+        )
+
+    assert assert_agrees(Forward(forward)).exact
+
+
 def test_every_handler_is_named_after_something_in_torch():
     places = (torch, torch.Tensor, F, torch.linalg, torch.special, torch._C._nn)
     known = {name.strip("_") for place in places for name in dir(place)}
-    assert not {name.strip("_") for name in HANDLERS} - known
+    unknown = {name.strip("_") for name in HANDLERS} - known
+    assert all(HANDLERS[name].__module__.endswith("torch_scatter") for name in unknown), unknown

@@ -24,7 +24,7 @@ class Refusal(BaseException):
 
 
 def _package(frame: FrameType) -> str:
-    name = str(frame.f_globals.get("__name__"))
+    name = str(frame.f_globals.get("__name__")).replace("torch_scatter.", "torch_geometric.")
     # PyG generates a module for each layer's `propagate`, and names it after the layer's own.
     return (
         "torch_geometric" if name.endswith(("_propagate", "_edge_updater")) else name.split(".")[0]
@@ -33,7 +33,8 @@ def _package(frame: FrameType) -> str:
 
 def caller_is_pyg() -> bool:
     packages = (_package(frame) for frame, _ in traceback.walk_stack(sys._getframe()))
-    return next(name for name in packages if name not in ("graphcam", "torch")) == "torch_geometric"
+    caller = next(name for name in packages if name not in ("graphcam", "torch"))
+    return caller == "torch_geometric"
 
 
 def _kinds(module: torch.nn.Module) -> list[str]:

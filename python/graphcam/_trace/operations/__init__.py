@@ -13,6 +13,7 @@ from . import (  # noqa: F401
     scattering,
     sequences,
     sorting,
+    torch_scatter,
     trigonometry,
 )
 from .registry import HANDLERS

@@ -12,9 +12,9 @@ from types import ModuleType
 
 from ._convert import from_torch
 from ._core import VERSION as __version__
-from ._core import Mismatch
+from ._core import Explanation, Mismatch
 from ._errors import UnsupportedModel
-from ._explanation import Explanation, Explanations
+from ._explanations import Explanations
 from ._model import Model, load
 
 __all__ = [

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from . import _core, _firmware, _graphs
-from ._explanation import Explanation, Explanations, Source
+from ._explanations import Explanations
 from ._graphs import Floats
 from ._schema import Schema
 
@@ -38,13 +38,14 @@ class Model:
         self._core = contents if isinstance(contents, _core.Model) else _core.Model(contents)
         self._facts = facts = json.loads(self._core.describe())
         self._schema = Schema.of(facts)
-        self._data_type = _graphs.data_type()
-        self._source = Source(self._core, facts["classes"], self.exact, self.task == "classify")
+        self._shortcut: Any = self._schema.shortcut
+        #: Once `explain` has run, the class of the graphs that may take the shortcut.
+        self._data_type: Any = None
 
     @property
     def classes(self) -> list[str]:
         """The name of each output: a class, a label or a target."""
-        return list(self._source.classes)
+        return list(self._facts["classes"])
 
     @property
     def task(self) -> str:
@@ -83,37 +84,25 @@ class Model:
         """
         if arrays or named:
             graphs = self._joined(graphs, arrays, named)
-        outputs, cautions = self._core.predict(self._read(graphs))
-        if True in cautions:
-            _caution(*cautions)
-        return outputs.reshape(-1, len(self._source.classes))
+        return self._core.predict(self._read(graphs)).reshape(-1, len(self._facts["classes"]))
 
     def explain(self, graphs: Any = None, /, *arrays: Any, **named: Any) -> Any:
         """The `Explanation` of a graph, or the `Explanations` of a batch or a list.
 
         It takes what `predict` takes.
         """
-        if self._facts["node_level"]:
+        if type(graphs) is self._data_type and not (arrays or named):
+            found = self._core.explain_one(self._shortcut, graphs._store._mapping)
+            if found is not None:
+                return found
+        if self.node_level:
             raise ValueError("a node-level model pools nothing, so it has no CAM; call predict")
-        if arrays or named:
-            graphs = self._joined(graphs, arrays, named)
-        elif type(graphs) is self._data_type and (shortcut := self._schema.shortcut):
-            found = self._core.explain_one(shortcut, graphs._store._mapping)
-            if found:
-                one, part, clipped, unsettled = found
-                if clipped or unsettled:
-                    _caution(clipped, unsettled)
-                return Explanation(self._source, one, part, 0)
-        self._data_type = _graphs.data_type()
-        parts, is_alone = _graphs.read(self._schema, graphs)
-        values, cautions = self._core.explain(parts)
-        if True in cautions:
-            _caution(*cautions)
-        if is_alone:
-            return Explanation(self._source, values[0], parts[0], 0)
-        places = ((part, index) for part in parts for index in range(len(part.ends)))
-        pairs = zip(values, places, strict=True)
-        return Explanations(Explanation(self._source, each, *place) for each, place in pairs)
+        if self._shortcut:
+            self._data_type = _graphs.data_type()
+        given = self._joined(graphs, arrays, named) if arrays or named else graphs
+        parts, is_alone = _graphs.read(self._schema, given)
+        each = self._core.explain(parts)
+        return each[0] if is_alone else Explanations(each)
 
     def _joined(self, x: Any, arrays: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         if len(arrays) > 1:
@@ -235,12 +224,3 @@ class Model:
 
     def __repr__(self) -> str:
         return self._core.program(outline=True)
-
-
-def _caution(clipped: bool, unsettled: bool) -> None:
-    for happened, message in (
-        (clipped, "the integer model clipped values; calibrate it on graphs like these"),
-        (unsettled, "the GESN reached no fixed point; train it with a smaller spectral radius"),
-    ):
-        if happened:
-            warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -18,7 +18,6 @@ const NAME: &str = "the input";
 #[derive(Default)]
 pub struct Part {
     /// Where each graph's nodes end.
-    #[pyo3(get)]
     ends: Vec<usize>,
     /// The senders, and then the receivers.
     edge_index: Vec<i64>,
@@ -87,6 +86,10 @@ impl Shortcut {
 }
 
 impl Part {
+    pub fn graphs(&self) -> usize {
+        self.ends.len()
+    }
+
     pub fn dataset(&self) -> graphcam::Result<Dataset> {
         Dataset::from_arrays(NAME, &[self.arrays()])
     }

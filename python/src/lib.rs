@@ -1,6 +1,7 @@
 //! `graphcam._core`: the host library, for the typed Python around it. Reports cross as JSON.
 
 mod errors;
+mod explanation;
 mod graphs;
 mod model;
 mod program;
@@ -13,6 +14,7 @@ mod _core {
     #[pymodule_export]
     use crate::{
         errors::Mismatch,
+        explanation::Explanation,
         graphs::{Part, Shortcut},
         model::Model,
     };

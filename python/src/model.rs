@@ -1,26 +1,26 @@
 //! A model, and all that the commands do with one.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use graphcam::data::Dataset;
 use graphcam::device::{self, Device, MemoryPlan, Target, VerifyOptions};
 use graphcam::program::{Domain, Instruction, Op, Program};
-use graphcam::{ModelFile, quantize, report};
+use graphcam::{ModelFile, quantize};
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::PyDict;
 use serde_json::json;
 
 use crate::errors::{bad_value, exception};
+use crate::explanation::Explanation;
 use crate::graphs::{Part, Shortcut, with_graphs};
 use crate::program;
-use crate::running::{Cautions, Loaded, explained, predicted};
-
-type Floats<'py> = Bound<'py, PyArray1<f32>>;
+use crate::running::{Loaded, explained, predicted};
 
 #[pyclass(frozen, module = "graphcam._core")]
-pub struct Model(Loaded);
+pub struct Model(Arc<Loaded>);
 
 fn to_json(report: &impl serde::Serialize) -> PyResult<String> {
     serde_json::to_string(report).map_err(bad_value)
@@ -46,7 +46,7 @@ fn reads_arcs(program: &Program) -> bool {
 
 impl Model {
     fn of(file: ModelFile) -> Self {
-        Self(Loaded::of(file))
+        Self(Arc::new(Loaded::of(file)))
     }
 
     fn file(&self) -> &ModelFile {
@@ -77,10 +77,6 @@ impl Model {
 
     fn contents(&self) -> &[u8] {
         self.file().bytes()
-    }
-
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&[u8],)) {
-        (py.get_type::<Self>(), (self.contents(),))
     }
 
     fn save(&self, path: PathBuf) -> PyResult<()> {
@@ -117,45 +113,29 @@ impl Model {
         &self,
         py: Python<'py>,
         parts: Vec<Py<Part>>,
-    ) -> PyResult<(Floats<'py>, Cautions)> {
-        let (mut each, any) = self.0.each(py, &parts, predicted)?;
-        let outputs = if each.len() == 1 { each.remove(0) } else { each.concat() };
-        Ok((PyArray1::from_vec(py, outputs), any))
+    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let mut each = self.0.each(py, &parts, predicted)?;
+        Ok(PyArray1::from_vec(py, if each.len() == 1 { each.remove(0) } else { each.concat() }))
     }
 
-    /// For each graph: its logits, its offsets, and its CAM output after output.
-    fn explain<'py>(
-        &self,
-        py: Python<'py>,
-        parts: Vec<Py<Part>>,
-    ) -> PyResult<(Vec<Floats<'py>>, Cautions)> {
-        let (each, any) = self.0.each(py, &parts, explained)?;
-        Ok((each.iter().map(|values| PyArray1::from_slice(py, values)).collect(), any))
+    fn explain(&self, py: Python<'_>, parts: Vec<Py<Part>>) -> PyResult<Vec<Explanation>> {
+        let places = parts.iter().flat_map(|part| (0..part.get().graphs()).map(move |i| (part, i)));
+        let each = self.0.each(py, &parts, explained)?.into_iter().zip(places);
+        let whole = |(values, (part, index)): (_, (&Py<Part>, _))| {
+            Explanation::of(&self.0, values, part.clone_ref(py), index)
+        };
+        Ok(each.map(whole).collect())
     }
 
     /// [`Shortcut::part`] and [`Self::explain`] in one call, as a second would take a tenth of the time.
-    fn explain_one<'py>(
+    fn explain_one(
         &self,
         shortcut: &Shortcut,
-        tensors: &Bound<'py, PyDict>,
-    ) -> PyResult<Option<(Floats<'py>, Part, bool, bool)>> {
+        tensors: &Bound<'_, PyDict>,
+    ) -> PyResult<Option<Explanation>> {
         let (py, Some(part)) = (tensors.py(), shortcut.part(tensors)) else { return Ok(None) };
-        let work = || self.0.run_alone(&part.dataset()?, explained);
-        let (values, (clipped, unsettled)) = py.detach(work).map_err(exception)?;
-        Ok(Some((PyArray1::from_slice(py, &values), part, clipped, unsettled)))
-    }
-
-    fn picture(
-        &self,
-        py: Python<'_>,
-        part: Py<Part>,
-        index: usize,
-        output: Option<usize>,
-    ) -> PyResult<String> {
-        with_graphs(py, &[part], true, |mut data| {
-            data.find_undirected();
-            report::picture(self.file(), &data, index, output).map_err(exception)
-        })
+        let values = self.0.one(py, &part, explained)?;
+        Ok(Some(Explanation::of(&self.0, values, Py::new(py, part)?, 0)))
     }
 
     fn quantize(

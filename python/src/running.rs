@@ -3,16 +3,24 @@
 use std::sync::Mutex;
 
 use graphcam::data::Dataset;
-use graphcam::runtime::Prediction;
+use graphcam::runtime::{Prediction, Task};
 use graphcam::{ModelFile, Runner};
+use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::errors::exception;
+use crate::errors::{bad_value, exception};
 use crate::graphs::{Part, with_graphs};
 
 /// Up to this many nodes and arcs, a graph's workspace is kept for the next call.
 const SMALL: usize = 2000;
+
+/// What every result needs of its model.
+pub struct Facts {
+    pub classes: Vec<String>,
+    pub task: Task,
+    pub exact: bool,
+}
 
 /// Loading checks every weight, so it is done once.
 pub struct Runners<'m> {
@@ -23,48 +31,72 @@ pub struct Runners<'m> {
 
 self_cell::self_cell! {
     pub struct Loaded {
-        owner: ModelFile,
+        owner: (ModelFile, Facts),
         #[not_covariant]
         dependent: Runners,
     }
 }
 
-/// Whether an integer model clipped a value, and whether a GESN found no fixed point.
-pub type Cautions = (bool, bool);
-
-fn cautions(result: &Prediction<'_>) -> Cautions {
-    (result.saturated(), !result.converged())
+#[derive(Clone, Copy, Default)]
+pub struct Cautions {
+    clipped: bool,
+    unsettled: bool,
 }
 
-type Work = fn(&mut Runner<'_>, &Dataset, usize) -> graphcam::Result<(Vec<f32>, Cautions)>;
+impl Cautions {
+    fn of(result: &Prediction<'_>) -> Self {
+        Self { clipped: result.saturated(), unsettled: !result.converged() }
+    }
 
-pub fn predicted(
-    runner: &mut Runner<'_>,
-    data: &Dataset,
-    index: usize,
-) -> graphcam::Result<(Vec<f32>, Cautions)> {
-    runner.predict(data, index).map(|result| (result.outputs().collect(), cautions(&result)))
+    fn warn(self, py: Python<'_>) -> PyResult<()> {
+        let all = [
+            (self.clipped, c"the integer model clipped values; calibrate it on graphs like these"),
+            (self.unsettled, c"the GESN reached no fixed point; train it with a smaller radius"),
+        ];
+        let mut messages = all.into_iter().filter(|(happened, _)| *happened);
+        messages
+            .try_for_each(|(_, text)| PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), text, 2))
+    }
 }
 
-pub fn explained(
-    runner: &mut Runner<'_>,
-    data: &Dataset,
-    index: usize,
-) -> graphcam::Result<(Vec<f32>, Cautions)> {
+type Outcome = graphcam::Result<(Vec<f32>, Cautions)>;
+type Work = fn(&mut Runner<'_>, &Dataset, usize) -> Outcome;
+
+/// The outputs of the graph, or of each of its nodes.
+pub fn predicted(runner: &mut Runner<'_>, data: &Dataset, index: usize) -> Outcome {
+    runner.predict(data, index).map(|result| (result.outputs().collect(), Cautions::of(&result)))
+}
+
+/// The logits, the offsets, and the CAM output after output.
+pub fn explained(runner: &mut Runner<'_>, data: &Dataset, index: usize) -> Outcome {
     let result = runner.explain(data, index)?;
-    Ok(([result.logits(), result.offsets(), result.all_cam()].concat(), cautions(&result)))
+    Ok(([result.logits(), result.offsets(), result.all_cam()].concat(), Cautions::of(&result)))
 }
 
 impl Loaded {
     pub fn of(file: ModelFile) -> Self {
-        Self::new(file, |file| {
+        let model = file.runtime();
+        let classes = model.class_names().map(String::from).collect();
+        let facts = Facts { classes, task: model.task(), exact: model.is_exact() };
+        Self::new((file, facts), |(file, _)| {
             let bare = file.runner();
             Runners { kept: Mutex::new(bare.clone()), bare }
         })
     }
 
-    /// Does `work` on the one graph of `data`.
-    pub fn run_alone(&self, data: &Dataset, work: Work) -> graphcam::Result<(Vec<f32>, Cautions)> {
+    pub fn from_bytes(contents: &[u8]) -> PyResult<Self> {
+        ModelFile::from_bytes(contents).map(Self::of).map_err(bad_value)
+    }
+
+    pub fn file(&self) -> &ModelFile {
+        &self.borrow_owner().0
+    }
+
+    pub fn facts(&self) -> &Facts {
+        &self.borrow_owner().1
+    }
+
+    fn run_alone(&self, data: &Dataset, work: Work) -> Outcome {
         let is_small = data.graphs().iter().all(|graph| graph.nodes() + graph.arcs() <= SMALL);
         self.with_dependent(|_, runners| match runners.kept.try_lock() {
             Ok(mut kept) if is_small => work(&mut kept, data, 0),
@@ -72,34 +104,31 @@ impl Loaded {
         })
     }
 
-    pub fn file(&self) -> &ModelFile {
-        self.borrow_owner()
+    /// What `work` gives for the one graph of `part`.
+    pub fn one(&self, py: Python<'_>, part: &Part, work: Work) -> PyResult<Vec<f32>> {
+        let outcome = py.detach(|| self.run_alone(&part.dataset()?, work));
+        let (values, cautions) = outcome.map_err(exception)?;
+        cautions.warn(py).map(|()| values)
     }
 
-    /// What `work` gives for each graph, in order, and whether any of them calls for caution.
-    pub fn each(
-        &self,
-        py: Python<'_>,
-        parts: &[Py<Part>],
-        work: Work,
-    ) -> PyResult<(Vec<Vec<f32>>, Cautions)> {
-        with_graphs(py, parts, false, |data| {
-            let results: Vec<_> = match data.graphs().len() {
+    /// What `work` gives for each graph, in order.
+    pub fn each(&self, py: Python<'_>, parts: &[Py<Part>], work: Work) -> PyResult<Vec<Vec<f32>>> {
+        let outcomes = with_graphs(py, parts, false, |data| {
+            Ok(match data.graphs().len() {
                 1 => vec![self.run_alone(&data, work)],
                 count => self.with_dependent(|_, Runners { bare, .. }| {
-                    let graphs = (0..count).into_par_iter();
-                    graphs
-                        .map_init(|| bare.clone(), |runner, index| work(runner, &data, index))
-                        .collect()
+                    let run = |runner: &mut _, index| work(runner, &data, index);
+                    (0..count).into_par_iter().map_init(|| bare.clone(), run).collect()
                 }),
-            };
-            let (mut each, mut any) = (Vec::with_capacity(results.len()), (false, false));
-            for result in results {
-                let (values, (clipped, unsettled)) = result.map_err(exception)?;
-                each.push(values);
-                any = (any.0 || clipped, any.1 || unsettled);
-            }
-            Ok((each, any))
-        })
+            })
+        })?;
+        let (mut each, mut any) = (Vec::with_capacity(outcomes.len()), Cautions::default());
+        for outcome in outcomes {
+            let (values, cautions) = outcome.map_err(exception)?;
+            each.push(values);
+            any.clipped |= cautions.clipped;
+            any.unsettled |= cautions.unsettled;
+        }
+        any.warn(py).map(|()| each)
     }
 }

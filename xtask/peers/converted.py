@@ -102,11 +102,14 @@ def baseline(data: Path) -> Iterator[Row]:
         "GIN with a virtual node, 5 × 300: converting and checking",
         f"{time.perf_counter() - began:.1f} s",
     )
-    wanted = module.double().eval()(batch).numpy()
-    error = np.abs(model.predict(molecules) - wanted).max()
+    single, wanted = module.eval()(batch).numpy(), module.double()(batch).numpy()
+    ours, theirs = (
+        np.abs(found - wanted).max() / np.abs(wanted).max()
+        for found in (model.predict(molecules), single)
+    )
     yield (
         f"its largest distance from PyG in float64, on {len(molecules)} molecules of HIV",
-        f"{error:.0e}, in outputs of up to {np.abs(wanted).max():.1f}",
+        f"{ours:.1e} of the largest output; PyG in float32, {theirs:.1e}",
     )
 
 
@@ -130,6 +133,7 @@ def on_mutag(data: Path, folder: Path, program: Path) -> Iterator[Row]:
     ]
     lines = [
         {
+            "directed": True,
             "nodes": [{"id": v, "x": x} for v, x in enumerate(graph.x.tolist())],
             "edges": [{"source": u, "target": v} for u, v in graph.edge_index.T.tolist()],
         }

@@ -54,7 +54,7 @@ impl Explanation {
         if model.file().runtime().is_node_level() {
             return Err(bad_value("a node-level model has no explanation"));
         }
-        let values = with_graphs(py, &[part.clone_ref(py)], false, |data| {
+        let values = with_graphs(py, &[part.clone_ref(py)], |data| {
             explained(&mut model.file().runner(), &data, index).map_err(exception)
         })?;
         Ok(Self::of(&model, values.0, part, index))
@@ -118,7 +118,7 @@ impl Explanation {
             }
         });
         let place = place.transpose()?;
-        with_graphs(py, &[self.part.clone_ref(py)], true, |mut data| {
+        with_graphs(py, &[self.part.clone_ref(py)], |mut data| {
             data.find_undirected();
             report::picture(self.model.file(), &data, self.index, place).map_err(exception)
         })

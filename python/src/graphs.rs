@@ -10,9 +10,6 @@ use crate::errors::exception;
 use crate::tensors::{self, Numbers};
 use crate::threads::on_all_cores;
 
-/// What messages and pictures call them.
-const NAME: &str = "the input";
-
 /// One graph or one batch. It owns its numbers, so that a later edit cannot reach a picture.
 #[pyclass(frozen, module = "graphcam._core")]
 #[derive(Default)]
@@ -91,7 +88,7 @@ impl Part {
     }
 
     pub fn dataset(&self) -> graphcam::Result<Dataset> {
-        Dataset::from_arrays(NAME, &[self.arrays()])
+        Dataset::from_arrays("", &[self.arrays()])
     }
 
     fn arrays(&self) -> Arrays<'_> {
@@ -113,18 +110,28 @@ impl Part {
     }
 }
 
-/// Does `work` on the graphs of `parts`, without the GIL. It may use rayon if there are several, or
-/// if `parallel` says so; for one small graph, waking a thread would take longer than the work.
+/// Does `work` on the graphs of `parts`, without the GIL. It may use rayon if there are several; for
+/// one small graph, waking a thread would take longer than the work.
 pub fn with_graphs<T: Send>(
     py: Python<'_>,
     parts: &[Py<Part>],
-    parallel: bool,
     work: impl FnOnce(Dataset) -> PyResult<T> + Send,
 ) -> PyResult<T> {
+    let is_alone = matches!(parts, [only] if only.get().graphs() == 1);
+    let work = || work(dataset("", parts)?);
+    if is_alone { py.detach(work) } else { on_all_cores(py, work) }
+}
+
+/// The same for longer work, which may always use rayon. Errors and records name the graphs.
+pub fn with_examples<T: Send>(
+    py: Python<'_>,
+    parts: &[Py<Part>],
+    work: impl FnOnce(Dataset) -> PyResult<T> + Send,
+) -> PyResult<T> {
+    on_all_cores(py, || work(dataset("the examples", parts)?))
+}
+
+fn dataset(name: &str, parts: &[Py<Part>]) -> PyResult<Dataset> {
     let arrays = Vec::from_iter(parts.iter().map(|part| part.get().arrays()));
-    let work = || work(Dataset::from_arrays(NAME, &arrays).map_err(exception)?);
-    match &arrays[..] {
-        [only] if only.ends.len() == 1 && !parallel => py.detach(work),
-        _ => on_all_cores(py, work),
-    }
+    Dataset::from_arrays(name, &arrays).map_err(exception)
 }

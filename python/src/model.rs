@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::errors::{bad_value, exception};
 use crate::explanation::Explanation;
-use crate::graphs::{Part, Shortcut, with_graphs};
+use crate::graphs::{Part, Shortcut, with_examples};
 use crate::program;
 use crate::running::{Loaded, explained, predicted};
 
@@ -147,7 +147,7 @@ impl Model {
     ) -> PyResult<Self> {
         let mut options = quantize::Options::default();
         (options.headroom, options.row_shifts) = (headroom, row_shifts);
-        with_graphs(py, &parts, true, |data| {
+        with_examples(py, &parts, |data| {
             quantize::quantize(self.file(), &data, &all(&data), &options)
                 .map(Self::of)
                 .map_err(exception)
@@ -155,7 +155,7 @@ impl Model {
     }
 
     fn compare(&self, py: Python<'_>, integer: &Self, parts: Vec<Py<Part>>) -> PyResult<String> {
-        with_graphs(py, &parts, true, |data| {
+        with_examples(py, &parts, |data| {
             let loss = quantize::compare(self.file(), integer.file(), &data, &all(&data));
             to_json(&loss.map_err(exception)?)
         })
@@ -177,7 +177,7 @@ impl Model {
         firmware: PathBuf,
     ) -> PyResult<String> {
         let target = target(name)?;
-        with_graphs(py, &parts, true, |data| {
+        with_examples(py, &parts, |data| {
             verify(self.file(), Device::emulate(target, self.file(), Some(&firmware)), &data)
         })
     }
@@ -191,7 +191,7 @@ impl Model {
         timeout: f64,
     ) -> PyResult<String> {
         let timeout = Duration::try_from_secs_f64(timeout).map_err(bad_value)?;
-        with_graphs(py, &parts, true, |data| {
+        with_examples(py, &parts, |data| {
             verify(self.file(), Device::open(port, baud, timeout), &data)
         })
     }

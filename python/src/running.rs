@@ -113,7 +113,7 @@ impl Loaded {
 
     /// What `work` gives for each graph, in order.
     pub fn each(&self, py: Python<'_>, parts: &[Py<Part>], work: Work) -> PyResult<Vec<Vec<f32>>> {
-        let outcomes = with_graphs(py, parts, false, |data| {
+        let outcomes = with_graphs(py, parts, |data| {
             Ok(match data.graphs().len() {
                 1 => vec![self.run_alone(&data, work)],
                 count => self.with_dependent(|_, Runners { bare, .. }| {

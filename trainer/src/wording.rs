@@ -12,6 +12,11 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
+/// `source: text`; or `text` alone, for graphs in memory that have no name.
+pub(crate) fn prefixed(source: &str, text: &str) -> String {
+    if source.is_empty() { text.into() } else { format!("{source}: {text}") }
+}
+
 /// The user's text in quotes, cut short if it is long.
 pub(crate) fn quoted(text: &str) -> String {
     format!("{:?}", shortened(text))

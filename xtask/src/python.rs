@@ -26,7 +26,9 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     let wheel = build(sh)?;
     println!("{}", wheel.display());
     if args.check {
-        let url = format!("git+file://{}#subdirectory=python", sh.current_dir().display());
+        // pip builds a commit once, and a branch for each environment.
+        let (checkout, commit) = (sh.current_dir(), cmd!(sh, "git rev-parse HEAD").read()?);
+        let url = format!("git+file://{}@{commit}#subdirectory=python", checkout.display());
         install_and_use(sh, &wheel.to_string_lossy())?;
         install_and_use(sh, &url)?;
     }

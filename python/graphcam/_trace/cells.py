@@ -16,7 +16,7 @@ from .refusal import Refusal
 from .values import Value, Values
 
 #: What has no numbers in the runtime.
-_PLACES = ("End", "Number", "OwnLoop", "Highest")
+PLACES = ("End", "Number", "OwnLoop", "Highest")
 
 
 class Cells:
@@ -73,7 +73,7 @@ class Cells:
         parts, listed, start = [], cells[::run].tolist(), 0
         while start < len(listed):
             value, channel = self.source(listed[start])
-            if value.op in _PLACES:
+            if value.op in PLACES:
                 raise Refusal("it computes with the numbers of nodes or edges", remedies.BY_NUMBER)
             most = min(len(listed) - start, value.width - channel)
             width = next((i for i in range(most) if listed[start + i] != listed[start] + i), most)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 from torch_geometric.data import Data
@@ -105,7 +106,9 @@ def _compiled(
     try:
         return Model(_core.Model.compile(json.dumps(program), export.tensors))
     except ValueError as error:
-        what, remedy = f"the runtime cannot hold it: {error}", "make its widest layer narrower"
+        if not all(np.isfinite(tensor).all() for tensor in export.tensors):
+            raise ValueError("a weight of the module is infinite or NaN") from None
+        what, remedy = f"the runtime cannot hold it: {error}", "make it narrower, or keep fewer layers' outputs at once"
         raise Place.of_forward(module).error(module, what, remedy) from None
 
 

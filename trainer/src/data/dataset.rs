@@ -8,7 +8,7 @@ use super::column::{Column, Columns};
 use super::graph::Graph;
 use super::options::Level;
 use crate::Error;
-use crate::wording::quoted;
+use crate::wording::{prefixed, quoted};
 
 /// Graphs from one source: see [`load`](super::load), [`from_json`](Self::from_json) and
 /// [`from_graphs`](Self::from_graphs).
@@ -125,10 +125,9 @@ impl Dataset {
 
     /// Where graph `index` is, for a message.
     pub(crate) fn place(&self, index: usize) -> String {
-        match self.graphs.get(index).and_then(Graph::name) {
-            Some(name) => format!("{}: graph {index} ({name})", self.origin),
-            None => format!("{}: graph {index}", self.origin),
-        }
+        let name = self.graphs.get(index).and_then(Graph::name);
+        let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+        prefixed(&self.origin, &format!("graph {index}{name}"))
     }
 
     /// The examples of each graph: itself, or its nodes.

@@ -7,7 +7,7 @@ use super::layout::{Point, adjacency, extent, lay_out, reach};
 use super::ranking::{graph_title, label, output_title, ranked, verdict};
 use super::scale::{Scale, fill, ink, signed};
 use crate::data::{Dataset, Graph, MOTIF};
-use crate::wording::printable;
+use crate::wording::{prefixed, printable};
 use crate::{Error, ModelFile, Result};
 
 /// Beyond this many nodes or edges, nothing could be told apart, and layout would take minutes.
@@ -83,7 +83,7 @@ pub fn picture(
         drawing.append(look.draw(point, cam[node], scale, zoom > LEGIBLE));
     }
 
-    let title = format!("{}: {}", data.name(), graph_title(data, index));
+    let title = prefixed(data.name(), &graph_title(data, index));
     let mut subtitle = format!("Predicted {}", verdict(&runtime, data, graph, &result));
     if part.nodes.len() < graph.nodes() || part.edges.len() == MOST_EDGES {
         let (shown, all) = (part.nodes.len(), graph.nodes());

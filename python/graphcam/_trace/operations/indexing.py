@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from .. import remedies, rows
+from ..cells import PLACES
 from ..refusal import Refusal
 from ..state import cells, values
 from ..symbolic import Count, Symbolic, broadcast, constant, lift, of_value
@@ -56,7 +57,7 @@ def _picked(x: Symbolic, dim: int, cell: int) -> Tensor:
 
 def _given(index: Value, channel: int) -> Value:
     """A channel of `index`; or where that is an input made an integer, the input itself."""
-    if index.op in ("End", "Number"):
+    if index.op in PLACES:
         raise Refusal("it computes with the numbers of nodes or edges", remedies.BY_NUMBER)
     if index.op == "Truncated":
         sources = ancestors([given := index.inputs[1]], lambda value: value.op != "Input")

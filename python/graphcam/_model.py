@@ -161,7 +161,7 @@ class Model:
         timeout: float = 10.0,
         firmware: str | PathLike[str] | None = None,
     ) -> dict[str, Any]:
-        """Compares every bit of a device's results with the host's, and raises `Mismatch` if one differs.
+        """Compares a device's results with the host's, and raises `Mismatch` if a bit differs.
 
         `emulate` is `cortex-m4`, `cortex-m0` or `riscv32`, which need QEMU, or `wasm`, which needs
         Node; `port` is the serial port of a board. The keys are those of `graphcam verify --json`.

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Batch
+from torch_geometric.nn import MessagePassing
 
 from .._errors import UnsupportedModel
 from .refusal import Place
@@ -47,11 +48,8 @@ def copy_of(module: nn.Module, dtype: torch.dtype) -> nn.Module:
     copies: dict[int, Any] = {}
     for part in module.modules():
         for name, value in [*vars(part).items(), *part._parameters.items(), *part._buffers.items()]:
-            if (
-                name.startswith("_cached")
-                and value is not None
-                and not isinstance(value, bool | int)
-            ):
+            is_cache = name.startswith("_cached") and isinstance(part, MessagePassing)
+            if is_cache and isinstance(value, Tensor | tuple) and len(value):
                 copies[id(value)] = None
             elif isinstance(value, Tensor):
                 new = value.detach().to(
@@ -78,8 +76,8 @@ def copy_of(module: nn.Module, dtype: torch.dtype) -> nn.Module:
             f"{what}\nInstead: pass the network alone, without files or locks."
         ) from error
     for part in twin.modules():
-        if getattr(part, "cached", None) is True:
-            part.cached = False  # type: ignore[assignment]
+        if isinstance(part, MessagePassing) and hasattr(part, "cached"):
+            part.cached = False
     twin.eval()
     return twin
 
@@ -106,30 +104,25 @@ class Call:
             raise ValueError(
                 f"the examples have no tensor {unknown[0]!r}; they have {sorted(known)}"
             )
+        free = [parameter for parameter in parameters if parameter.name not in constants]
+        needed = [parameter.name for parameter in free if parameter.default is parameter.empty]
         keys: dict[str, str | None] = {}
-        is_needed = [p for p in parameters if p.default is p.empty and p.name not in constants]
-        for parameter in parameters:
-            name = parameter.name
+        for name in (parameter.name for parameter in free):
             key = arguments.get(name, name if name in known else key_of(name))
-            is_graph = (
-                name in ("data", "graph")
-                or name not in arguments
-                and [parameter] == is_needed == parameters[:1]
-                and (key not in known or name == "batch")
+            is_alone = needed == [name] and name not in arguments
+            is_graph = name in ("data", "graph") or (
+                is_alone and (key not in known or name == "batch")
             )
-            if name in constants:
-                continue
+            # An optional argument beside a whole graph, or an optional target, is for other uses.
+            is_wanted = name in needed or (key != "y" and None not in keys.values())
             if is_graph and not keys:
                 keys[name] = None
-            elif (
-                key in known
-                and None not in keys.values()
-                and (key != "y" or parameter in is_needed)
-            ):
+            elif key in known and is_wanted:
                 keys[name] = key
-            elif parameter in is_needed:
-                what = f"its argument {name} is none of the examples' tensors, which are {sorted(known)}"
-                remedy = f"name its key with arguments={{{name!r}: ...}}, or fix it with constants={{{name!r}: ...}}"
+            elif name in needed:
+                what = f"its argument {name} is none of the examples' keys, {sorted(known)}"
+                entry = f"{{{name!r}: ...}}"
+                remedy = f"name its key with arguments={entry}, or fix it with constants={entry}"
                 raise Place.of_forward(module).error(module, what, remedy)
         keys |= {name: key for name, key in arguments.items() if name not in keys}
         return cls(keys, constants, output)

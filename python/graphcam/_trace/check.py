@@ -110,10 +110,8 @@ def difference(
         orders = [got.reshape(-1), got.T.reshape(-1)] if model.node_level else [got.reshape(-1)]
         error_size = min(float(np.abs(order - wanted).max(initial=0)) for order in orders)
         if not error_size <= TOLERANCE * max(size, typical) + ROUNDING * rounding:
-            return (
-                f"on {name}, the converted model is off by {error_size:.2g} in outputs of up to {size:.2g}",
-                probe,
-            )
+            how_far = f"{error_size:.2g} in outputs of up to {size:.2g}"
+            return f"on {name}, the converted model is off by {how_far}", probe
     if not compared:
         raise ValueError("the module's outputs are infinite or NaN on all examples")
     return None

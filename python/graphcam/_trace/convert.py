@@ -108,7 +108,7 @@ def _compiled(
     except ValueError as error:
         if not all(np.isfinite(tensor).all() for tensor in export.tensors):
             raise ValueError("a weight of the module is infinite or NaN") from None
-        what, remedy = f"the runtime cannot hold it: {error}", "make it narrower, or keep fewer layers' outputs at once"
+        what, remedy = str(error), "make it narrower, or keep fewer layers' outputs at once"
         raise Place.of_forward(module).error(module, what, remedy) from None
 
 

@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import re
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -18,43 +19,10 @@ from .refusal import Refusal
 from .state import TRACE, Trace, cells
 from .symbolic import GUESSED_NODES, Count, Symbolic, broadcast, constant, lift
 
-_OPERATORS = [
-    "add",
-    "sub",
-    "mul",
-    "div",
-    "truediv",
-    "floordiv",
-    "mod",
-    "pow",
-    "matmul",
-    "and",
-    "or",
-    "xor",
-]
-_RANDOM = {
-    *[
-        "rand",
-        "randn",
-        "randint",
-        "randperm",
-        "rand_like",
-        "randn_like",
-        "randint_like",
-        "normal",
-        "uniform",
-    ],
-    *["bernoulli", "multinomial", "poisson", "exponential", "random", "gumbel_softmax"],
-}
-_DROPOUTS = [
-    "dropout",
-    "dropout1d",
-    "dropout2d",
-    "dropout3d",
-    "feature_dropout",
-    "alpha_dropout",
-    "feature_alpha_dropout",
-]
+#: Python's operators that have an in-place form, or a form with swapped operands.
+_OPERATOR = re.compile(r"__([ir])(add|sub|mul|(?:true|floor)?div|mod|pow|matmul|and|x?or)__")
+_RANDOM = re.compile(r"rand.*|normal|uniform|bernoulli|multinomial|poisson|exponential|gumbel.*")
+_DROPOUT = re.compile(r"(feature_)?(alpha_)?dropout(.d)?")
 _SYNONYMS = {"axis": "dim", "keepdims": "keepdim"}
 
 
@@ -72,22 +40,21 @@ def _name(func: Any) -> tuple[str, bool, bool]:
     bare = name.strip("_")
     if name in HANDLERS:
         return name, False, False
-    if name.startswith("__") and bare[0] in "ir" and bare[1:] in _OPERATORS:
-        return bare[1:], bare[0] == "i", bare[0] == "r"
+    if operator := _OPERATOR.fullmatch(name):
+        return operator[2], operator[1] == "i", operator[1] == "r"
     return bare, bare == "setitem" or (name.endswith("_") and not name.endswith("__")), False
 
 
 def _handle(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     name, in_place, swapped = _name(func)
-    if name in _RANDOM:
+    if _RANDOM.fullmatch(name):
         raise Refusal(f"it draws random numbers ({name})", "draw them only if self.training")
-    if name in _DROPOUTS:
+    if _DROPOUT.fullmatch(name):
         if kwargs.get("training", kwargs.get("train", args[-1])) and kwargs.get("p", [*args, 1][1]):
             raise Refusal("it drops out in eval mode too", "pass training=self.training")
         return args[0]
-    if overwritten := TRACE.get().overwritten:
-        latest = lambda tensor: overwritten.get(id(tensor), (None, tensor))[1]
-        args, kwargs = tree_map_only(Tensor, latest, (args, kwargs))
+    if (trace := TRACE.get()).overwritten:
+        args, kwargs = tree_map_only(Tensor, trace.latest, (args, kwargs))
     if not any(map(_is_traced, tree_leaves((args, kwargs)))):
         return func(*args, **kwargs)
     if name not in HANDLERS:

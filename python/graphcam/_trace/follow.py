@@ -95,7 +95,7 @@ def _output(trace: Trace, result: Any) -> Followed:
     if isinstance(result, tuple | list | Mapping):
         part = next(iter(result), 0) if isinstance(result, Mapping) else 0
         raise Refusal("it returns several things", f"choose one, as with output={part!r}")
-    result = trace.overwritten.get(id(result), (None, result))[1]
+    result = trace.latest(result)
     if not isinstance(result, Symbolic):
         kind = "does not depend on the graph" if isinstance(result, Tensor) else "is no tensor"
         raise Refusal(f"what it returns {kind}", "return a tensor of the graph's outputs")

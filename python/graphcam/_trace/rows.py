@@ -141,7 +141,7 @@ def _factors(a: Value) -> list[Value]:
 
 
 def _gcn(values: Values, messages: Value) -> Value | None:
-    """The sum of `h_u / √(d_u d_v)` in the form of the runtime's fused loop, if that is what they are."""
+    """If `messages` are `h_u / √(d_u d_v)`, their sum in the form of the runtime's fused loop."""
     root = values.unary("Sqrt", degree(values, CLOSED, "Receiver"))
     scale = values.binary("Div", values.constant(1), root)
     scales, factors = (
@@ -188,7 +188,7 @@ def _of_arcs(a: Value) -> list[Value]:
 
 
 def _reduce_loops_apart(values: Values, reducer: str, a: Value, arcs: Arcs, which: str) -> Value:
-    """No step tells whether an arc is one of the graph's self-loops, but a reduction can take them alone."""
+    """No step tells the graph's self-loops from other arcs, but a reduction can take them alone."""
     if reducer == "Mean":
         total = _reduce_loops_apart(values, "Sum", a, arcs, which)
         return _over(values, total, degree(values, Rows(arcs), which))

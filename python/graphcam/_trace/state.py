@@ -2,6 +2,7 @@
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any
 
 from torch import Tensor
 
@@ -34,6 +35,9 @@ class Trace:
     #: Each message-passing layer's kind, and the embeddings that it was given.
     layers: list[tuple[str, Value]] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
+
+    def latest(self, given: Any) -> Any:
+        return self.overwritten[id(given)][1] if id(given) in self.overwritten else given
 
     def assume(self, what: str, remedy: str, few: str | None = None) -> None:
         self.assumptions.append(Assumption(Place.here(), what, remedy, few))

@@ -23,7 +23,8 @@ class Symbolic(Tensor):
     """A tensor that depends on the graph.
 
     `cells` has its shape, but on the `axis` that runs over `rows` only the places of one node or
-    arc: usually 1. A tensor of the whole graph has neither. Views share their cells' storage, so writing in place reaches them all.
+    arc: usually 1. A tensor of the whole graph has neither. Views share their cells' storage, so
+    writing in place reaches them all.
     """
 
     cells: Tensor
@@ -158,19 +159,8 @@ def _add_operators() -> None:
 
     for name in ("eq", "ne", "lt", "le", "gt", "ge"):
         setattr(Count, f"__{name}__", comparison(getattr(operator, name)))
-    for name in [
-        "sub",
-        "rsub",
-        "truediv",
-        "rtruediv",
-        "rfloordiv",
-        "mod",
-        "rmod",
-        "pow",
-        "rpow",
-        "neg",
-        "abs",
-    ]:
+    swappable = ("sub", "truediv", "mod", "pow")
+    for name in (*swappable, *(f"r{name}" for name in swappable), "rfloordiv", "neg", "abs"):
         setattr(Count, f"__{name}__", as_tensor(f"__{name}__"))
 
 

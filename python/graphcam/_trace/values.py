@@ -218,7 +218,7 @@ class Values:
         return self.make("Lookup", [index], width=table.shape[1], tensors=[table.T])
 
     def without_slope(self, a: Value) -> Value:
-        """`a`, as a constant to CAM. Added to 2¹⁰⁰ and taken away again it is 0, but keeps its slope."""
+        """`a`, as a constant to CAM: `(a + 2¹⁰⁰) − 2¹⁰⁰` is 0, and has the slope of `a`."""
         if a.domain != Domain.Graph:
             return a
         # The maximum keeps the passes from cancelling the two.

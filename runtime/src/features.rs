@@ -118,11 +118,11 @@ impl<'a> Encoding<'a> {
     }
 
     /// What the first colours tell of a node's edges.
-    #[cfg_attr(not(simd), inline(never))]
+    #[cfg_attr(not(x86_simd), inline(never))]
     fn structure(&self, graph: &Graph<'_>, node: usize) -> u32 {
         if cfg!(feature = "gcn") && self.colour_by_degree {
-            let degree = graph.neighbours(node).len() - graph.repeated_loops(node);
-            2 * degree as u32 + u32::from(graph.has_self_loop(node))
+            let (senders, has_loop) = graph.gcn_arcs(node);
+            2 * senders as u32 + u32::from(has_loop)
         } else {
             self.degree_column(graph, node).unwrap_or(0) as u32
         }

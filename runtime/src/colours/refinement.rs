@@ -251,16 +251,13 @@ impl<'w> Colours<'w> {
     pub fn put_repeated_loops_last(&mut self) -> Result<(), Fault> {
         for colour in 0..self.count() {
             let node = self.node(colour)?;
-            let (own, mut left) = (self.before.colour.at(node)?, self.graph.repeated_loops(node));
+            let (own, counted) = (self.before.colour.at(node)?, self.graph.gcn_arcs(node).0);
             let list = self.senders.get_mut(self.graph.arcs_into(node)?).ok_or(Fault::Shape)?;
-            // From the end, each of the last such entries sinks behind all that stay.
             let mut end = list.len();
             for place in (0..end).rev() {
-                if left > 0 && list.at(place)? == own {
-                    (left, end) = (left - 1, end.wrapping_sub(1));
-                    for place in place..end {
-                        list.put(place, list.at(place + 1)?)?;
-                    }
+                if end > counted && list.at(place)? == own {
+                    end -= 1;
+                    list.put(place, list.at(end)?)?;
                     list.put(end, own)?;
                 }
             }

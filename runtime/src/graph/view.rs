@@ -162,21 +162,17 @@ impl<'a> Graph<'a> {
         self.neighbours
     }
 
-    #[cfg_attr(simd, inline(always))]
-    pub(crate) fn has_self_loop(&self, node: usize) -> bool {
-        self.neighbours(node).iter().any(|&neighbour| neighbour as usize == node)
-    }
-
-    /// A node's self-loops after the first, which a GCN leaves out.
-    #[inline(always)]
-    #[cfg_attr(not(feature = "edges"), allow(unused_variables))]
-    pub(crate) fn repeated_loops(&self, node: usize) -> usize {
-        #[cfg(feature = "edges")]
-        if self.has_parallel_arcs() {
-            let loops = self.neighbours(node).iter().filter(|&&other| other as usize == node);
-            return loops.count().saturating_sub(1);
-        }
-        0
+    /// The arcs into `node` as a GCN counts them, which is with one self-loop at most; and whether
+    /// there is one.
+    #[cfg_attr(x86_simd, inline(always))]
+    #[cfg_attr(not(x86_simd), inline(never))]
+    pub(crate) fn gcn_arcs(&self, node: usize) -> (usize, bool) {
+        let senders = self.neighbours(node);
+        let Some(first) = senders.iter().position(|&sender| sender as usize == node) else {
+            return (senders.len(), false);
+        };
+        let repeats = senders.iter().skip(first + 1).take_while(|&&sender| sender as usize == node);
+        (senders.len() - repeats.count(), true)
     }
 }
 

@@ -82,8 +82,8 @@ impl Convolution {
             let rows = table::<N>(pass.memory, graph.nodes(), rooms.input)?;
             for colour in 0..pass.colours.count() {
                 let node = pass.colours.node(colour)?;
-                let degree = graph.neighbours(node).len() - graph.repeated_loops(node);
-                let count = degree + usize::from(!graph.has_self_loop(node));
+                let (senders, has_loop) = graph.gcn_arcs(node);
+                let count = senders + usize::from(!has_loop);
                 N::divide_by_root(rows.span_mut(colour * stride, stride)?, count as u32);
             }
         }
@@ -173,11 +173,10 @@ impl Convolution {
                     output = input.prepend(own, output)?;
                 }
                 Own::AsNeighbour(normalisation) if cfg!(feature = "gcn") => {
-                    let graph = &input.colours.graph;
-                    let counted = neighbours.len().wrapping_sub(graph.repeated_loops(node));
-                    aggregate.neighbours = neighbours.span(0, counted)?;
-                    aggregate.also = (!graph.has_self_loop(node)).then_some(own);
-                    let count = counted as u32 + u32::from(aggregate.also.is_some());
+                    let (senders, has_loop) = input.colours.graph.gcn_arcs(node);
+                    aggregate.neighbours = neighbours.span(0, senders)?;
+                    aggregate.also = (!has_loop).then_some(own);
+                    let count = senders as u32 + u32::from(aggregate.also.is_some());
                     aggregate.divisor = match normalisation {
                         Normalisation::Mean => Divisor::Count(count),
                         Normalisation::Symmetric => Divisor::RootOf(count),

@@ -17,7 +17,7 @@ from . import remedies
 from .operations import HANDLERS
 from .refusal import Refusal
 from .state import TRACE, Trace, cells
-from .symbolic import GUESSED_NODES, Count, Symbolic, broadcast, constant, lift
+from .symbolic import GUESSED_NODES, Count, Symbolic, constant, fitted, lift
 
 #: Python's operators that have an in-place form, or a form with swapped operands.
 _OPERATOR = re.compile(r"__([ir])(add|sub|mul|(?:true|floor)?div|mod|pow|matmul|and|x?or)__")
@@ -74,7 +74,7 @@ def _handle(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 def _plain_if_constant(result: Any) -> Any:
     """So that `int(batch.max())` and the like go on as plain torch."""
     is_whole = isinstance(result, Symbolic) and not result.rows
-    if _INSIDE.depth > 1 or not is_whole or cells().numbers(result.cells) is None:
+    if TRACE.get().depth > 1 or not is_whole or cells().numbers(result.cells) is None:
         return result
     return constant(result, "it").to(result.dtype)
 
@@ -87,29 +87,17 @@ def _write(name: str, target: Tensor, result: Symbolic) -> Tensor:
     if name in ("squeeze", "unsqueeze", "transpose", "t"):
         target.cells, target.axis = result.cells, result.axis
     elif result.cells is not target.cells:
-        _, result = broadcast([target, result])
-        if result.rows != target.rows:
-            raise Refusal(
-                "it writes rows of a graph into a tensor of fixed size", remedies.ANY_SIZE
-            )
-        target.cells.copy_(result.cells.clone())
+        target.cells.copy_(fitted(result, target).cells.clone())
     return target
 
 
-class _Inside(threading.local):
-    #: How many handlers are running, one within another.
-    depth = 0
-
-
-_INSIDE = _Inside()
-
-
 def _counted(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    _INSIDE.depth += 1
+    trace = TRACE.get()
+    trace.depth += 1
     try:
         return _handle(func, args, kwargs)
     finally:
-        _INSIDE.depth -= 1
+        trace.depth -= 1
 
 
 Symbolic.handler = _counted

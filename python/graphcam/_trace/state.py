@@ -35,6 +35,8 @@ class Trace:
     #: Each message-passing layer's kind, and the embeddings that it was given.
     layers: list[tuple[str, Value]] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
+    #: How many handlers are running, one within another.
+    depth: int = 0
 
     def latest(self, given: Any) -> Any:
         return self.overwritten[id(given)][1] if id(given) in self.overwritten else given

@@ -93,7 +93,7 @@ class Count(torch.SymInt):
 
     def tensor(self) -> Symbolic:
         total = values().binary("Mul", between.count(values(), self.rows), self.factor)
-        return Symbolic(cells().of(total).view(()), None, None, torch.int64)
+        return of_value(total, None, torch.int64)
 
     def __repr__(self) -> str:
         return self.rows.noun if self.factor == 1 else f"{self.factor} * {self.rows.noun}"
@@ -220,6 +220,14 @@ def broadcast(operands: Sequence[Symbolic]) -> list[Symbolic]:
             f"it fits only graphs of {expanded[0].shape[axis]} {rows.noun}", remedies.ANY_SIZE
         )
     return [Symbolic(new, rows, axis, t.dtype) for new, t in zip(expanded, operands, strict=True)]
+
+
+def fitted(new: Symbolic, target: Symbolic) -> Symbolic:
+    """`new` in the shape of `target`, into which it is to be written."""
+    new = broadcast([target, new])[1]
+    if new.rows != target.rows:
+        raise Refusal("it writes rows of a graph into a tensor of fixed size", remedies.ANY_SIZE)
+    return new
 
 
 def promoted(operands: Sequence[Symbolic]) -> torch.dtype:

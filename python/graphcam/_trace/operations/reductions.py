@@ -43,14 +43,18 @@ def reduce(reducer: str, x: Symbolic, dim: Dims = None, keepdim: bool = False, *
     return result if keepdim or not dims else result.squeeze(dims)
 
 
+def unknown_rows(extreme: Any) -> Symbolic:
+    """The rows that have `extreme`. They come with it unasked, so only their use is refused."""
+    found, unknown = lift(extreme), cells().of(values().make("Number", domain=Domain.Graph))
+    return found.with_cells(unknown.expand(found.cells.shape), torch.int64)
+
+
 def position(reducer: str, x: Symbolic, dim: int | None = None, keepdim: bool = False) -> Any:
     """The first place at which `x` has its extreme."""
     x, dim = (lift(x.flatten()), 0) if dim is None else (x, x.place(dim))
     extreme = reduce(reducer, x, dim, keepdim=True)
     if x.rows and dim == x.axis:
-        # `max` gives it unasked, so it is refused only when it is used.
-        unknown = cells().of(values().make("Number", domain=Domain.Graph))
-        found = Symbolic(unknown.expand(extreme.cells.shape), None, None, torch.int64)
+        found = unknown_rows(extreme)
         return found if keepdim else found.squeeze(dim)
     size = x.cells.shape[dim]
     places = torch.arange(size).view(-1, *[1] * (x.ndim - dim - 1))

@@ -9,7 +9,7 @@ from .. import remedies, rows
 from ..refusal import Refusal
 from ..rows import NODES, Arcs, Rows
 from ..state import cells, values
-from ..symbolic import Count, Symbolic, as_size, broadcast, elementwise, lift, of_value
+from ..symbolic import Count, Symbolic, as_size, broadcast, elementwise, fitted, lift
 from ..values import Value
 from .arithmetic import binary, choose
 from .indexing import checked, split_index
@@ -148,9 +148,7 @@ def setitem(x: Any, index: Any, value: Any, how: str = "set") -> Any:
         new = view + value if how == "sum" else lift(value)
     else:
         new = spread(view, dim, traced, value, how)
-    target, new = broadcast([view, lift(new).to(x.dtype)])  # type: ignore[list-item]
-    if target.rows != view.rows:
-        raise Refusal("it writes rows of a graph into a tensor of fixed size", remedies.ANY_SIZE)
+    new = fitted(lift(lift(new).to(x.dtype)), view)
     result.cells = result.cells.contiguous()
     result.cells.view(-1)[places.cells.reshape(-1)] = new.cells.reshape(-1)
     return result
@@ -175,11 +173,7 @@ def unique(x: Symbolic, *_: Any, return_counts: bool = False, **named: Any) -> A
             "it looks for distinct values, whose count depends on the data", remedies.UNORDERED
         )
     found = numbers.to(x.dtype)
-    return (
-        (found, of_value(rows.count(values(), NODES), None, torch.int64)[None])
-        if return_counts
-        else found
-    )
+    return (found, Count(NODES).tensor()[None]) if return_counts else found
 
 
 define(

@@ -2,20 +2,14 @@
 
 from typing import Any
 
-import torch
-
-from ..state import cells, values
-from ..symbolic import Symbolic, constant, lift
-from ..values import Domain
-from .reductions import segments
+from ..symbolic import constant
+from .reductions import segments, unknown_rows
 from .registry import Handler, define
 from .scattering import scatter
 
 
-def _with_places(found: Any) -> tuple[Any, Symbolic]:
-    """An extreme comes with the row that has it, which is refused only when it is used."""
-    unknown = cells().of(values().make("Number", domain=Domain.Graph))
-    return found, lift(found).with_cells(unknown.expand(lift(found).cells.shape), torch.int64)
+def _with_places(found: Any) -> tuple[Any, Any]:
+    return found, unknown_rows(found)
 
 
 def _extreme(how: str) -> Handler:

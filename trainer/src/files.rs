@@ -18,22 +18,30 @@ pub(crate) fn pause_writing() -> impl Sized {
 
 /// Replaces the file at `path` in one step, or not at all.
 pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let write = || {
-        let drafting = DRAFTS.read();
-        match destination(path)? {
-            Destination::Stream => {
-                // A pipe may block for ever.
-                drop(drafting);
-                std::fs::write(path, contents)
-            }
-            Destination::File(target, mut draft) => {
-                draft.write_all(contents.as_ref())?;
-                draft.as_file().sync_all()?;
-                draft.persist(target).map(drop).map_err(|failure| failure.error)
-            }
+    write_in_pieces(path, |file| {
+        file.write_all(contents.as_ref()).map_err(|error| Error::io(path, "write", &error))
+    })
+}
+
+/// The same with what `fill` writes, provided that it succeeds.
+pub(crate) fn write_in_pieces<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let failure = |error| Error::io(path, "write", &error);
+    let drafting = DRAFTS.read();
+    match destination(path).map_err(failure)? {
+        Destination::Stream => {
+            // A pipe may block for ever.
+            drop(drafting);
+            fill(&mut std::fs::File::create(path).map_err(failure)?)
         }
-    };
-    write().map_err(|error| Error::io(path, "write", &error))
+        Destination::File(target, mut draft) => {
+            let result = fill(draft.as_file_mut())?;
+            draft.as_file().sync_all().map_err(failure)?;
+            draft.persist(target).map(|_| result).map_err(|refusal| failure(refusal.error))
+        }
+    }
 }
 
 /// Fails now if [`write_atomically`] would fail after long work. It leaves nothing behind.

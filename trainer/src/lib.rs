@@ -43,5 +43,6 @@ pub use error::{Error, Result};
 pub use export::{Field, MatrixNorm, Provenance, TestSplit};
 #[doc(hidden)]
 pub use files::write_atomically;
+pub use graphcam_chem as chem;
 pub use graphcam_runtime as runtime;
 pub use model::{ModelFile, Runner};

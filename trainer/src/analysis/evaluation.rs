@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::attribution::best_auroc;
 use super::fidelity::{self, Fidelity};
 use super::metrics::{Answer, ClassFigures, Metrics, groups_with_truth, measure};
 use super::norms::WeightNorms;
@@ -99,6 +100,10 @@ pub struct Evaluation {
     /// Whether the accuracy is above its baseline, or the RMSE below.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub beats_baseline: Option<bool>,
+    /// For molecules with [SMARTS patterns](crate::data::ReadOptions::smarts): over those of `class`
+    /// that have them all, the best AUROC against any mask that joins some matches of each.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attribution: Option<Plausibility>,
 }
 
 fn undefined() -> f64 {
@@ -136,6 +141,7 @@ impl Evaluation {
             majority_baseline: metrics.majority_baseline,
             mean_baseline: metrics.mean_baseline,
             beats_baseline,
+            attribution: None,
         })
     }
 
@@ -162,6 +168,7 @@ struct Outcome {
     class: Option<usize>,
     /// By pattern, of the CAM of `class`.
     scores: Vec<Option<Score>>,
+    attribution: Option<Score>,
     drops: Option<(f64, f64)>,
 }
 
@@ -223,6 +230,8 @@ pub fn evaluate(
         Some(name) => find("class", name, names.iter().map(String::as_str))?,
     };
     let patterns = plausibility::patterns(data);
+    let has_smarts =
+        data.featurizer().is_some() && data.graphs().iter().any(|graph| !graph.masks.is_empty());
     let outcomes = model.map_graphs(&Vec::from_iter(0..groups.len()), |runner, group| {
         let index = groups[group].graph;
         let (result, graph) = (runner.explain(data, index)?, &data.graphs()[index]);
@@ -233,7 +242,13 @@ pub fn evaluate(
             Truth::Numbers(_) => None,
         };
         let Some(class) = own else {
-            return Ok(Outcome { answer, class: None, scores: Vec::new(), drops: None });
+            return Ok(Outcome {
+                answer,
+                class: None,
+                scores: Vec::new(),
+                attribution: None,
+                drops: None,
+            });
         };
         let (cam, top) =
             (result.cam(class).to_vec(), options.fidelity_top.filter(|_| class == chosen));
@@ -244,6 +259,9 @@ pub fn evaluate(
                 .iter()
                 .map(|pattern| plausibility::score(graph, pattern, &cam))
                 .collect(),
+            attribution: (has_smarts && class == chosen)
+                .then(|| Score::by(graph, &cam, |scores| best_auroc(graph, scores)))
+                .flatten(),
             drops: top.map(|top| fidelity::drops(runner, graph, class, &cam, top)).transpose()?,
         })
     })?;
@@ -264,7 +282,10 @@ pub fn evaluate(
     };
     let plausibility = by_pattern(Some(chosen));
     let drops = outcomes.iter().filter_map(|outcome| outcome.drops);
+    let of_class = outcomes.iter().filter(|outcome| outcome.class == Some(chosen));
     Ok(Evaluation {
+        attribution: has_smarts
+            .then(|| Plausibility::of(of_class.map(|outcome| outcome.attribution))),
         class: names[chosen].clone(),
         pattern: followed(&plausibility),
         plausibility,

@@ -118,6 +118,21 @@ fn auroc(pairs: impl Iterator<Item = (f32, f32)>) -> Option<f64> {
     graphcam_runtime::auroc(&scores, &marks, &mut vec![0; scores.len()]).ok()?
 }
 
+/// [`Metrics::auroc`] of `rows`, each of which is an example with its logits.
+pub(crate) fn mean_auroc(truth: &Truth, rows: &[(usize, &[f32])]) -> Option<f64> {
+    let width = rows.first()?.1.len();
+    let of = |output: usize, score: &dyn Fn(&[f32]) -> f32| {
+        let pairs =
+            rows.iter().map(|&(example, z)| (score(z), truth.value(example, output, width)));
+        auroc(pairs.filter(|(_, value)| !value.is_nan()))
+    };
+    match truth {
+        Truth::Classes(_) if width == 2 => of(1, &|z| z[1] - z[0]),
+        Truth::Marks(_) => mean(&Vec::from_iter((0..width).filter_map(|k| of(k, &|z| z[k])))),
+        Truth::Classes(_) | Truth::Numbers(_) => None,
+    }
+}
+
 impl Metrics {
     /// The figures under their names for people, with the one that `task` is judged by first.
     pub fn named(&self, task: graphcam_runtime::Task) -> [(&'static str, Option<f64>); 3] {
@@ -231,14 +246,7 @@ impl Metrics {
             accuracy: decisions.accuracy(),
             balanced_accuracy: decisions.balanced_accuracy(),
             majority_baseline: decisions.majority_baseline(),
-            auroc: match truth {
-                Truth::Classes(_) if width == 2 => {
-                    auroc(known(1).map(|(z, value)| (z[1] - z[0], value)))
-                }
-                Truth::Classes(_) | Truth::Marks(_) | Truth::Numbers(_) => {
-                    mean_of(|figures| figures.auroc)
-                }
-            },
+            auroc: mean_auroc(truth, &rows),
             rmse: mean_of(|figures| figures.rmse),
             mean_baseline: mean(&deviations),
             by_class,

@@ -1,5 +1,6 @@
 //! Measuring a model and a data set.
 
+mod attribution;
 mod decisions;
 mod evaluation;
 mod fidelity;
@@ -18,6 +19,8 @@ pub(crate) use decisions::highest;
 pub use evaluation::{EvalOptions, Evaluation, evaluate, evaluate_nodes};
 pub use fidelity::Fidelity;
 pub use metrics::ClassFigures;
+#[cfg(feature = "torch")]
+pub(crate) use metrics::mean_auroc;
 pub(crate) use metrics::{Metrics, measure};
 pub use norms::{LayerNorms, MatrixNorms, Norms, WeightNorms};
 pub use plausibility::Plausibility;

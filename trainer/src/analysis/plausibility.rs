@@ -74,14 +74,20 @@ pub(crate) fn mask<'g>(graph: &'g Graph, pattern: &str) -> Option<Cow<'g, [bool]
 
 /// `None` where AUROC is undefined.
 pub(super) fn score(graph: &Graph, pattern: &str, cam: &[f32]) -> Option<Score> {
-    let mask = mask(graph, pattern)?;
-    let degrees = (0..graph.nodes()).map(|node| graph.neighbours(node).len());
-    let mut scratch = vec![0; graph.nodes()];
-    let mut auroc = |scores: &[f32]| {
+    let (mask, mut scratch) = (mask(graph, pattern)?, vec![0; graph.nodes()]);
+    Score::by(graph, cam, |scores| {
         graphcam_runtime::auroc(scores, &mask, &mut scratch).expect("a finite score for each node")
-    };
-    Some(Score {
-        cam: auroc(cam)?,
-        degree: auroc(&degrees.map(|degree| degree as f32).collect::<Vec<_>>())?,
     })
+}
+
+impl Score {
+    /// What `measure` says of `cam`, and of the degrees in its place.
+    pub(super) fn by(
+        graph: &Graph,
+        cam: &[f32],
+        mut measure: impl FnMut(&[f32]) -> Option<f64>,
+    ) -> Option<Self> {
+        let degrees = (0..graph.nodes()).map(|node| graph.neighbours(node).len() as f32);
+        Some(Self { cam: measure(cam)?, degree: measure(&Vec::from_iter(degrees))? })
+    }
 }

@@ -90,7 +90,7 @@ impl<'a> Draft<'a> {
     fn learned(
         &mut self,
         [rows, columns]: [usize; 2],
-        draw: impl Fn(&mut ChaCha8Rng) -> f32,
+        mut draw: impl FnMut(&mut ChaCha8Rng) -> f32,
     ) -> TensorId {
         self.weights += rows * columns;
         // Past the limit they are only counted, for the error.
@@ -108,6 +108,22 @@ impl<'a> Draft<'a> {
 
     pub(super) fn matrix(&mut self, name: &str, inputs: usize, outputs: usize) -> TensorId {
         let tensor = self.drawn([outputs, inputs], inputs);
+        self.matrices.push((name.into(), tensor));
+        tensor
+    }
+
+    /// A vector for each of `size` values: zeros unless its bit is set in `met`, and else as Glorot's.
+    pub(super) fn sparse_table(
+        &mut self,
+        name: &str,
+        [width, size]: [usize; 2],
+        met: u128,
+    ) -> TensorId {
+        let (bound, mut places) = ((6.0 / (width + size) as f32).sqrt(), 0..);
+        let tensor = self.learned([width, size], |random| {
+            let is_met = places.next().is_some_and(|place| met >> (place / width) & 1 == 1);
+            if is_met { random.random_range(-bound..bound) } else { 0.0 }
+        });
         self.matrices.push((name.into(), tensor));
         tensor
     }

@@ -72,17 +72,23 @@ impl Draft<'_> {
         }
         let mut scaling = Vec::new();
         for (column, &entry) in entries.iter().enumerate() {
-            let raw = match column < attributes {
-                true => self.attributes(domain, column..column + 1),
-                false => self.weight(),
+            let raw = |draft: &mut Self| match column < attributes {
+                true => draft.attributes(domain, column..column + 1),
+                false => draft.weight(),
             };
+            let name = format!("{name}.x{column}");
             match entry {
                 Entry::Table(size) => {
-                    let table = self.matrix(&format!("{name}.x{column}"), size, width);
+                    let (raw, table) = (raw(self), self.matrix(&name, size, width));
                     terms.push(self.lookup(raw, table));
                 }
+                Entry::Coded { size, met } => {
+                    let (raw, table) = (raw(self), self.sparse_table(&name, [width, size], met));
+                    terms.push(self.lookup(raw, table));
+                }
+                Entry::Unused => {}
                 Entry::Scaled(scale) => {
-                    numbers.push(raw);
+                    numbers.push(raw(self));
                     scaling.push(scale);
                 }
             }

@@ -36,6 +36,11 @@ impl Encoding {
 pub(crate) enum Entry {
     /// It picks one of so many learned vectors.
     Table(usize),
+    /// The same for a molecule's column, whose size is fixed. Training meets only the values whose bits
+    /// are set in `met`. The others' vectors are zeros, and stay so.
+    Coded { size: usize, met: u128 },
+    /// It is not read.
+    Unused,
     /// As `(x − offset) × factor`.
     Scaled([f32; 2]),
 }

@@ -42,7 +42,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let model = models[args.kernels.map_or(Ok(0), |name| find("kernel set", &name, names))?];
     let speed = measure_speed(
         model,
-        &data::load(&args.data, &args.read.options_for(&file))?,
+        &data::load(&args.data, &args.read.options_for(&file)?)?,
         args.seconds,
     )?;
     if args.json {

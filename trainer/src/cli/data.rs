@@ -1,16 +1,19 @@
 //! The options that every command with DATA shares.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
 use super::output;
+use crate::chem::Columns;
 use crate::data::{self, Dataset, Format, Level, ReadOptions};
-use crate::{ModelFile, Result};
+use crate::wording::{counted, listed};
+use crate::{Error, ModelFile, Result};
 
 /// The help of every DATA argument.
-pub(super) const HELP: &str = "A graph file, a TU or OGB folder or zip, a folder of graph files, - for \
-                               standard input, or ba2grid, ba2motif or gridhouse";
+pub(super) const HELP: &str = "A graph file, a table of SMILES or one string, a TU or OGB folder or zip, a \
+                               folder of graph files, - for standard input, or ba2grid, ba2motif or gridhouse";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading data")]
@@ -86,10 +89,32 @@ pub(super) struct ReadArgs {
     /// Read 1,5 in a table as one and a half
     #[arg(long, hide_short_help = true)]
     decimal_comma: bool,
+    /// The column that holds molecules [default: smiles]
+    #[arg(long, value_name = "COLUMN", help_heading = MOLECULES)]
+    smiles: Option<String>,
+    /// Whose atom and bond features to give [default: the model's, or else ogb]
+    #[arg(long, value_parser = featurizers(), help_heading = MOLECULES)]
+    featurizer: Option<Columns>,
+    /// Keep the chirality column, which depends on how a molecule is spelled [default: as the model
+    /// does; `train` leaves it out]
+    #[arg(long, help_heading = MOLECULES, hide_short_help = true)]
+    chirality: bool,
+    /// Set the chirality column to 0
+    #[arg(long, conflicts_with = "chirality", help_heading = MOLECULES, hide_short_help = true)]
+    no_chirality: bool,
+    /// Mark the atoms that match a SMARTS pattern as ground truth; may be repeated
+    #[arg(long, value_name = "NAME=PATTERN", help_heading = MOLECULES)]
+    smarts: Vec<String>,
+}
+
+const MOLECULES: &str = "Molecules";
+
+fn featurizers() -> impl TypedValueParser<Value = Columns> {
+    PossibleValuesParser::new(["ogb", "pyg"]).try_map(|name| name.parse::<Columns>())
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(["json", "graphml", "gin", "edges", "matrix"])
+    PossibleValuesParser::new(["json", "graphml", "gin", "edges", "matrix", "smiles"])
         .try_map(|name| serde_json::from_value::<Format>(name.into()))
 }
 
@@ -131,14 +156,42 @@ impl ReadArgs {
             target: self.target.clone(),
             split_key: None,
             graph_id: self.graph_id.clone(),
+            smiles: self.smiles.clone(),
+            featurizer: self.featurizer,
+            chirality: self.chirality,
+            smarts: self.smarts.clone(),
+            needs_featurizer: false,
             one_way_arcs: false,
         }
     }
 
-    /// The options under which `model` sees the arcs as it did in training.
-    pub fn options_for(&self, model: &ModelFile) -> ReadOptions {
-        let one_way_arcs = model.provenance().is_ok_and(|provenance| provenance.one_way_arcs);
-        ReadOptions { one_way_arcs, ..self.options() }
+    /// The options under which a molecule has the columns that its featurizer's own library gives.
+    pub fn options_with_all_columns(&self) -> ReadOptions {
+        ReadOptions { chirality: !self.no_chirality, ..self.options() }
+    }
+
+    /// The options under which `model` sees arcs and molecules as it did in training.
+    pub fn options_for(&self, model: &ModelFile) -> Result<ReadOptions> {
+        let provenance = model.provenance().unwrap_or_default();
+        let one_way_arcs = provenance.one_way_arcs;
+        let options =
+            ReadOptions { one_way_arcs, needs_featurizer: true, ..self.options_with_all_columns() };
+        let Some(own) = provenance.featurizer else { return Ok(options) };
+        let contrary = [
+            ("--featurizer", self.featurizer.is_some_and(|asked| asked != own.columns)),
+            ("--chirality", self.chirality && !own.chirality),
+            ("--no-chirality", self.no_chirality && own.chirality),
+        ];
+        match contrary.iter().find(|(_, differs)| *differs) {
+            Some((flag, _)) => {
+                Err(Error::new(format!("the model's featurizer is {own}; leave out {flag}")))
+            }
+            None => Ok(ReadOptions {
+                featurizer: Some(own.columns),
+                chirality: own.chirality,
+                ..options
+            }),
+        }
     }
 
     /// Reads `source`, and prints the reader's notes.
@@ -157,4 +210,22 @@ pub(super) fn load(source: &Path, options: &ReadOptions) -> Result<Dataset> {
     let data = data::load(source, options)?;
     data.notes().iter().for_each(output::note);
     Ok(data)
+}
+
+/// Warns if any of `graphs` has an element that `model` was not trained on.
+pub(super) fn flag_new_elements(model: &ModelFile, data: &Dataset, graphs: &[usize]) {
+    let seen = model.provenance().unwrap_or_default().elements;
+    let each =
+        graphs.iter().filter_map(|&index| Some(data.graphs().get(index)?.new_elements(&seen)));
+    let each = Vec::from_iter(each.filter(|new| !new.is_empty()));
+    if !each.is_empty() {
+        output::warn(of_new_elements(each.len(), &BTreeSet::from_iter(each.into_iter().flatten())));
+    }
+}
+
+pub(super) fn of_new_elements(molecules: usize, elements: &BTreeSet<&str>) -> String {
+    let (molecules, elements) = (counted(molecules, "molecule"), listed(elements));
+    format!(
+        "elements that training never saw ({elements}) are in {molecules}; trust those results less"
+    )
 }

@@ -19,10 +19,12 @@ use crate::{ModelFile, Result};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Plausibility is the mean AUROC of CAM against a pattern's nodes. The patterns are the data's ground
-truth (motif) and the nodes of degree 3 or more (degree).
+truth (motif) and the nodes of degree 3 or more (degree). With --smarts, attribution is the same
+against whichever matches, one or more of each pattern, suit the molecule best.
 
-Example:
-  graphcam eval models/ba2grid-gin3.gcam ba2grid")]
+Examples:
+  graphcam eval models/ba2grid-gin3.gcam ba2grid
+  graphcam eval benzene.gcam benzene.csv --smarts benzene=c1ccccc1")]
 pub(super) struct Args {
     /// A model file
     model: PathBuf,
@@ -78,7 +80,7 @@ impl Report {
 /// Reads `source` at the level of `model`, and with the target of its training unless the user names
 /// another.
 pub(super) fn load_for(model: &ModelFile, read: &ReadArgs, source: &Path) -> Result<Dataset> {
-    let mut options = read.options_for(model);
+    let mut options = read.options_for(model)?;
     if model.runtime().is_node_level() {
         options.level = Level::Node;
     }
@@ -124,6 +126,9 @@ pub(super) fn run(args: Args) -> Result<()> {
         Split::All => None,
     };
     drop(progress);
+    if data.level == Level::Graph {
+        data::flag_new_elements(&model, &data, &examples);
+    }
     if options.class.is_some() && evaluation.class.is_empty() {
         note("--class has no effect on a regression or at node level");
     }
@@ -162,7 +167,10 @@ fn in_words(report: &Report) -> String {
     };
     lines.extend((!found.plausibility.is_empty()).then(|| format!("pattern   {pattern}")));
     let mut blocks = vec![lines.join("\n"), by_class(&found.by_class)];
+    let attribution =
+        found.attribution.map(|all| ("best valid mask".into(), all)).into_iter().collect();
     let tables = [
+        (format!("attribution, class {}", found.class), &attribution),
         (format!("plausibility, class {}", found.class), &found.plausibility),
         ("plausibility, all".into(), &found.plausibility_all),
     ];

@@ -20,6 +20,7 @@ const NODES_AT_ONCE: usize = 1 << 18;
 #[command(after_help = "\
 Examples:
   graphcam explain model.gcam ba2grid --graph 1 --svg why.svg
+  graphcam explain bbbp.gcam 'CC(C)NCC(O)COc1cccc2ccccc12' --svg why.svg
   graphcam explain model.gcam graphs.jsonl --json > explanations.jsonl")]
 pub(super) struct Args {
     /// A model file
@@ -52,9 +53,13 @@ struct Line<'a> {
     graph: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    smiles: Option<&'a str>,
     #[serde(flatten)]
     outputs: Outputs<'a>,
     nodes: Vec<NodeId>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    elements: &'a [&'static str],
     #[serde(flatten)]
     shares: Option<Shares<'a>>,
     converged: bool,
@@ -109,14 +114,19 @@ pub(super) fn run(args: Args) -> Result<()> {
     if model.is_node_level() {
         output::note("a node-level model has no CAM, so these are each node's outputs");
     }
-    let data = data::load(&args.data, &args.read.options_for(&file))?;
-    let graphs: Vec<_> = args.graph.map_or_else(|| (0..data.graphs().len()).collect(), |i| vec![i]);
+    let data = data::load(&args.data, &args.read.options_for(&file)?)?;
+    let graphs = match args.graph {
+        Some(number) => vec![data.index(number)?],
+        None => (0..data.graphs().len()).collect(),
+    };
+    data::flag_new_elements(&file, &data, &graphs);
 
     if let Some(path) = &args.svg {
-        let picture = report::picture(&file, &data, args.graph.unwrap_or(0), class)?;
+        let picture = report::picture(&file, &data, graphs[0], class)?;
         files::write_atomically(path, picture)?;
         if graphs.len() > 1 {
-            output::note(format_args!("{} shows graph 0; --graph picks another", path.display()));
+            let (path, first) = (path.display(), data.number(graphs[0]));
+            output::note(format_args!("{path} shows graph {first}; --graph picks another"));
         }
     }
 
@@ -154,8 +164,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         let results = file.map_graphs(chunk, |runner, index| Ok(explain(runner, index)))?;
         for (&index, result) in chunk.iter().zip(results) {
             let (printout, converged, clipped) = result?;
-            unconverged.extend((!converged).then_some(index));
-            saturated.extend(clipped.then_some(index));
+            unconverged.extend((!converged).then(|| data.number(index)));
+            saturated.extend(clipped.then(|| data.number(index)));
             match printout {
                 Printout::Json(line) => output::print_json(&line)?,
                 Printout::Text(text) => output::print(text)?,
@@ -201,7 +211,9 @@ fn json(
         (outputs, Some(Shares { cam, offset: result.offsets(), exact: result.is_exact() }))
     };
     let line = Line {
-        graph: index,
+        graph: data.number(index),
+        smiles: graph.smiles(),
+        elements: graph.elements(),
         name: graph.name.as_deref(),
         outputs,
         nodes: (0..graph.nodes()).map(|node| graph.id(node)).collect(),

@@ -53,16 +53,23 @@ pub(super) fn run(args: Args) -> Result<()> {
     let models =
         args.models.iter().map(|path| Ok((name(path, &args.models), ModelFile::open(path)?)));
     let models = models.collect::<Result<Vec<_>>>()?;
-    let options = args.read.options_for(&models[0].1);
-    let differs = |(_, model): &(_, ModelFile)| args.read.options_for(model) != options;
-    if options.directed.is_none() && models.iter().any(differs) {
-        return Err(crate::Error::new(
-            "only some of these models were trained on one-way arcs; choose --directed or \
-             --undirected for all",
-        ));
+    let options = args.read.options_for(&models[0].1)?;
+    for (_, model) in &models {
+        let own = args.read.options_for(model)?;
+        if options.directed.is_none() && own.one_way_arcs != options.one_way_arcs {
+            return Err(crate::Error::new(
+                "only some of these models were trained on one-way arcs; choose --directed or \
+                 --undirected for all",
+            ));
+        } else if (own.featurizer, own.chirality) != (options.featurizer, options.chirality) {
+            return Err(crate::Error::new(
+                "these models have different featurizers; make a page for each",
+            ));
+        }
     }
     let data = data::load(&args.data, &options)?;
-    let (mut graphs, total) = (args.graph, data.graphs().len());
+    let graphs = args.graph.into_iter().map(|number| data.index(number));
+    let (mut graphs, total) = (graphs.collect::<Result<Vec<_>>>()?, data.graphs().len());
     if graphs.is_empty() {
         graphs.extend(0..total.min(args.limit.get()));
         if graphs.len() < total {

@@ -28,6 +28,8 @@ pub(super) enum Product {
     CHeader,
     TuPart,
     StudyTable,
+    Scores,
+    Graphs,
 }
 
 impl Product {
@@ -40,6 +42,8 @@ impl Product {
             Self::CHeader => "a C header from `graphcam embed`",
             Self::TuPart => "a file of TU data",
             Self::StudyTable => "a study's table",
+            Self::Scores => "a table of scores",
+            Self::Graphs => "a file of graphs from `graphcam convert`",
         }
     }
 
@@ -58,6 +62,13 @@ impl Product {
             Self::CHeader => text.starts_with(C_HEADER_START),
             Self::TuPart => text.chars().all(|c| c.is_ascii_digit() || "+-.eE, \r\n".contains(c)),
             Self::StudyTable => text.starts_with("dataset,"),
+            Self::Scores => text
+                .lines()
+                .next()
+                .is_some_and(|line| line.contains("score") && line.ends_with("note")),
+            Self::Graphs => {
+                text.starts_with(r#"{"directed":"#) && text.contains(r#","multigraph":"#)
+            }
         }
     }
 }

@@ -16,7 +16,11 @@ pub(super) fn quit(farewell: &str) -> ! {
     let _no_drafts = files::pause_writing();
     output::BARS.suspend(|| {
         output::under_no_bar(format_args!("note: {farewell}"));
-        // `std::process::exit` would run libtorch's destructors under the threads that still use it.
-        signal_hook::low_level::exit(STATUS)
+        quit_at_once()
     })
+}
+
+pub(super) fn quit_at_once() -> ! {
+    // `std::process::exit` would run libtorch's destructors under the threads that still use it.
+    signal_hook::low_level::exit(STATUS)
 }

@@ -1,6 +1,7 @@
 //! The command line. It parses and prints; the library does the work.
 
 mod bench;
+mod convert;
 mod data;
 mod embed;
 mod eval;
@@ -13,6 +14,7 @@ mod import;
 mod inspect;
 mod interrupt;
 mod output;
+mod predict;
 mod progress;
 mod quantize;
 mod repeats;
@@ -36,6 +38,7 @@ use crate::error::Kind;
 enum Command {
     Train(train::Args),
     Import(import::Args),
+    Predict(predict::Args),
     Explain(explain::Args),
     Eval(eval::Args),
     Inspect(inspect::Args),
@@ -46,6 +49,7 @@ enum Command {
     Verify(verify::Args),
     Bench(bench::Args),
     Fetch(fetch::Args),
+    Convert(convert::Args),
     Generate(generate::Args),
     Wl(wl::Args),
     Study(study::Args),
@@ -68,6 +72,7 @@ fn run(command: Command) -> Result<()> {
     match command {
         Command::Train(args) => train::run(args),
         Command::Import(args) => import::run(args),
+        Command::Predict(args) => predict::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Inspect(args) => inspect::run(args),
@@ -78,6 +83,7 @@ fn run(command: Command) -> Result<()> {
         Command::Verify(args) => verify::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Fetch(args) => fetch::run(args),
+        Command::Convert(args) => convert::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Wl(args) => wl::run(args),
         Command::Study(args) => study::run(args),

@@ -82,7 +82,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         .check(&args.out, Product::Model)?;
     // Calibration needs no targets, so data that lacks the model's will do.
     let load = |source: &PathBuf| {
-        let without_targets = |_| data::load(source, &args.read.options_for(&float));
+        let without_targets = |_| data::load(source, &args.read.options_for(&float)?);
         load_for(&float, &args.read, source).or_else(without_targets)
     };
     let progress = Progress::new("reading");

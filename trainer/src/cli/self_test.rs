@@ -44,7 +44,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     Guard::new(args.force)
         .data([&args.data], &args.read.options())
         .check(&args.out, Product::Model)?;
-    let data = data::load(&args.data, &args.read.options_for(&model))?;
+    let data = data::load(&args.data, &args.read.options_for(&model)?)?;
     let mut graphs = args.graph;
     if graphs.is_empty() {
         graphs = device::choose_for_self_test(&data, args.count);

@@ -76,7 +76,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 pub(super) fn run(args: Args) -> Result<()> {
     let model = ModelFile::open(&args.model)?;
     let progress = Progress::new("reading");
-    let data = data::load(&args.data, &args.read.options_for(&model))?;
+    let data = data::load(&args.data, &args.read.options_for(&model)?)?;
     progress.begin("starting the device");
     let mut device = match args.emulate {
         Some(target) => {

@@ -37,8 +37,9 @@ pub struct Annotated {
 impl Annotated {
     /// Takes the nodes and edges of `graph`, and leaves what else it has.
     pub fn new(graph: Graph) -> Self {
-        let (labels, attributes, masks) = Default::default();
-        let graph = Graph { labels, attributes, masks, class: None, unmerged: None, ..graph };
+        let (labels, attributes, masks, written) = Default::default();
+        let graph =
+            Graph { labels, attributes, masks, written, class: None, unmerged: None, ..graph };
         Self { graph, label_names: BTreeSet::new(), class: None, edges: None }
     }
 

@@ -148,6 +148,7 @@ impl Arrays<'_> {
             attributes: self.attributes[nodes.start * width..nodes.end * width].to_vec(),
             class: None,
             masks: Default::default(),
+            written: None,
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use graphcam_chem::Featurizer;
 use graphcam_runtime::Label;
 
 use super::column::{Column, Columns};
 use super::graph::Graph;
 use super::options::Level;
-use crate::Error;
 use crate::wording::{prefixed, quoted};
+use crate::{Error, Result};
 
 /// Graphs from one source: see [`load`](super::load), [`from_json`](Self::from_json) and
 /// [`from_graphs`](Self::from_graphs).
@@ -43,8 +44,17 @@ pub struct Dataset {
     /// Whether the examples are the graphs, or all nodes of all graphs in order.
     pub(crate) level: Level,
     pub(crate) columns: Columns,
+    /// Only molecules have it.
+    pub(crate) chemistry: Option<Chemistry>,
     /// What the reader merged, dropped or left unused: a line each.
     pub(crate) notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Chemistry {
+    pub featurizer: Featurizer,
+    /// The rows that were no molecules.
+    pub skipped: usize,
 }
 
 impl Dataset {
@@ -63,6 +73,7 @@ impl Dataset {
             edge_problem: None,
             level: Level::Graph,
             columns: Columns::default(),
+            chemistry: None,
             notes: Vec::new(),
         }
     }
@@ -85,6 +96,11 @@ impl Dataset {
     /// The user's name for a node label.
     pub fn label_name(&self, label: Label) -> Option<&str> {
         self.labels.iter().map(String::as_str).find(|name| Label::named(name) == label)
+    }
+
+    /// How the graphs were made, if they are molecules.
+    pub fn featurizer(&self) -> Option<Featurizer> {
+        self.chemistry.map(|chemistry| chemistry.featurizer)
     }
 
     /// What the reader merged, dropped or left unused: a sentence each.
@@ -114,6 +130,7 @@ impl Dataset {
             edge_problem: self.edge_problem.clone(),
             level: self.level,
             columns: self.columns.subset(&examples),
+            chemistry: self.chemistry,
             notes: Vec::new(),
         }
     }
@@ -125,9 +142,42 @@ impl Dataset {
 
     /// Where graph `index` is, for a message.
     pub(crate) fn place(&self, index: usize) -> String {
+        prefixed(&self.with_line(&self.origin, index), &self.title(index))
+    }
+
+    /// What each of its graphs is.
+    pub(crate) fn noun(&self) -> &'static str {
+        if self.chemistry.is_some() { "molecule" } else { "graph" }
+    }
+
+    /// `graph 3`, or `graph 3 (benzene)`.
+    pub(crate) fn title(&self, index: usize) -> String {
         let name = self.graphs.get(index).and_then(Graph::name);
         let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
-        prefixed(&self.origin, &format!("graph {index}{name}"))
+        format!("graph {}{name}", self.number(index))
+    }
+
+    /// What the user calls graph `index`. A row that was skipped keeps its number to itself.
+    pub(crate) fn number(&self, index: usize) -> usize {
+        self.graphs.get(index).and_then(|graph| Some(graph.written.as_ref()?.row)).unwrap_or(index)
+    }
+
+    /// The index of the graph with a [`number`](Self::number).
+    pub(crate) fn index(&self, number: usize) -> Result<usize> {
+        let count = self.graphs.len() + self.chemistry.map_or(0, |chemistry| chemistry.skipped);
+        let found = (0..self.graphs.len()).find(|&index| self.number(index) == number);
+        let message = || match number < count {
+            true => {
+                format!("graph {number} is a row that was skipped; correct it, or choose another")
+            }
+            false => format!("there is no graph {number} among its {count}, counted from 0"),
+        };
+        found.ok_or_else(|| Error::new(message()).at(&self.origin))
+    }
+
+    fn with_line(&self, file: &str, index: usize) -> String {
+        let line = self.graphs.get(index).and_then(|graph| graph.written.as_ref()?.line);
+        line.map_or(file.into(), |line| format!("{file}:{line}"))
     }
 
     /// The examples of each graph: itself, or its nodes.
@@ -144,15 +194,14 @@ impl Dataset {
         let ranges = self.examples_by_graph();
         let index = ranges.partition_point(|range| range.end <= example);
         let graph = &self.graphs[index];
-        let name = graph.name().map(|name| format!(" ({name})")).unwrap_or_default();
         let node = match self.level {
             Level::Graph => String::new(),
             Level::Node => {
                 format!(", node {}", quoted(&graph.id(example - ranges[index].start).to_string()))
             }
         };
-        Error::new(format!("graph {index}{name}{node}, {}: {message}", quoted(&column.name)))
-            .at(column.file.as_ref().unwrap_or(&self.origin))
+        Error::new(format!("{}{node}, {}: {message}", self.title(index), quoted(&column.name)))
+            .at(self.with_line(column.file.as_ref().unwrap_or(&self.origin), index))
     }
 
     /// A hash of structure, node features and classes, which tells this data from other data.

@@ -50,6 +50,18 @@ pub(crate) enum NodeIds {
     Listed(Vec<NodeId>),
 }
 
+/// What a molecule is besides a graph.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Written {
+    pub smiles: String,
+    /// Among all rows of its table, the skipped ones too, from 0.
+    pub row: usize,
+    pub line: Option<usize>,
+    pub elements: Vec<&'static str>,
+    /// For each SMARTS pattern, the atoms of each match.
+    pub matches: Vec<Vec<Vec<u32>>>,
+}
+
 /// A graph with its raw features, its class and its ground truth.
 ///
 /// ```
@@ -87,6 +99,7 @@ pub struct Graph {
     pub(crate) class: Option<usize>,
     /// Ground truth by pattern. The data's own `gt` is `motif`.
     pub(crate) masks: BTreeMap<String, Vec<bool>>,
+    pub(crate) written: Option<Box<Written>>,
 }
 
 impl Graph {
@@ -115,6 +128,7 @@ impl Graph {
             attributes: Vec::new(),
             class: None,
             masks: BTreeMap::new(),
+            written: None,
         })
     }
 
@@ -168,6 +182,11 @@ impl Graph {
     /// The graph's own name, or that of its file in a folder of graphs.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// The string that a molecule was read from.
+    pub fn smiles(&self) -> Option<&str> {
+        self.written.as_ref().map(|written| written.smiles.as_str())
     }
 
     /// Whether messages travel along an edge in one direction only.
@@ -238,6 +257,7 @@ impl Graph {
             attributes: self.rows(&self.attributes, &kept),
             class: self.class,
             masks: masks.collect(),
+            written: None,
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use graphcam_chem::Columns;
+
 /// How files are read. Each field is also an option of the command line, spelled with hyphens.
 ///
 /// A key is a JSON key, a GraphML `attr.name` or a table's column. In a TU folder it names a file:
@@ -79,6 +81,21 @@ pub struct ReadOptions {
     /// graphs is matched by it.
     #[serde(skip_serializing_if = "is_default")]
     pub graph_id: Option<String>,
+    /// The column of a table that holds molecules, instead of `smiles`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub smiles: Option<String>,
+    /// Whose features a molecule gets, instead of OGB's. The command line takes it from a model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub featurizer: Option<Columns>,
+    /// Keeps the chirality column, which depends on how a molecule is spelled. Otherwise it is 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub chirality: bool,
+    /// Each `NAME=PATTERN` marks the atoms that match the SMARTS as a pattern of that name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub smarts: Vec<String>,
+    /// The molecules are for a model that may have been trained with either featurizer.
+    #[serde(skip)]
+    pub(crate) needs_featurizer: bool,
     /// Unless `directed` says otherwise, TU data's one-way arcs stay so, as in PyG. The command line
     /// takes it from an imported model.
     #[serde(skip)]
@@ -132,4 +149,6 @@ pub enum Format {
     Edges,
     /// An adjacency matrix, with or without names.
     Matrix,
+    /// Molecules: a table with a column of SMILES, or a string and a name on each line.
+    Smiles,
 }

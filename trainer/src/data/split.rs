@@ -15,6 +15,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::column::Column;
 use super::dataset::Dataset;
 use super::seeded::Seeded;
@@ -255,6 +257,45 @@ pub(crate) fn by_groups(targets: &Targets<'_>, shares: Shares, seed: u64) -> Res
     });
     let mut train = groups.concat();
     train.sort_unstable();
+    Ok(Parts { train, validation, test })
+}
+
+/// DeepChem's split of molecules. Those with one scaffold stay together, and the largest groups fill
+/// training first, so the test holds the rarest. Of equal groups the later in the file goes first.
+pub(crate) fn by_scaffolds(targets: &Targets<'_>, shares: Shares) -> Result<Parts> {
+    shares.check()?;
+    let (data, examples) = (targets.data, targets.labelled());
+    let refuse = |message| Error::new(message).at(data.origin());
+    let scaffold = |&example: &usize| Some(data.graphs[example].molecule()?.scaffold());
+    let scaffolds: Option<Vec<_>> = examples.par_iter().map(scaffold).collect();
+    let scaffolds = scaffolds.ok_or_else(|| {
+        refuse("only molecules that are read from SMILES have scaffolds; choose another --split")
+    })?;
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    scaffolds
+        .into_iter()
+        .zip(&examples)
+        .for_each(|(key, &at)| groups.entry(key).or_default().push(at));
+    let mut groups = Vec::from_iter(groups.into_values());
+    groups.sort_unstable_by_key(|group| std::cmp::Reverse((group.len(), group[0])));
+    // A little more, as 1 − 0.1 − 0.1 falls short of 0.8.
+    let room = |held_out: f64| ((1.0 - held_out) * examples.len() as f64 + 1e-6) as usize;
+    let (first, second) = (room(shares.test + shares.validation), room(shares.test));
+    let Parts { mut train, mut validation, mut test } = Parts::default();
+    for group in groups {
+        let part = match train.len() + group.len() {
+            size if size <= first => &mut train,
+            size if size + validation.len() <= second && shares.validation > 0.0 => &mut validation,
+            _ => &mut test,
+        };
+        part.extend(group);
+    }
+    if train.len() <= test.len() && shares.test + shares.validation < 0.5 {
+        return Err(refuse(
+            "most molecules share one scaffold, which leaves too few to train on; pass --split random",
+        ));
+    }
+    [&mut train, &mut validation, &mut test].into_iter().for_each(|part| part.sort_unstable());
     Ok(Parts { train, validation, test })
 }
 

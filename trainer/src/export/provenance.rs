@@ -6,6 +6,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
+use graphcam_chem::Featurizer;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,12 @@ pub struct Provenance {
     pub node_fields: Vec<Field>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub edge_fields: Vec<Field>,
+    /// How a SMILES string becomes its input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub featurizer: Option<Featurizer>,
+    /// The elements of the molecules that it was trained on, if those are known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub elements: Vec<String>,
     /// For each message-passing layer, its matrices as they were before any folding.
     pub norms: Vec<Vec<MatrixNorm>>,
 }

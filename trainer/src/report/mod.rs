@@ -5,6 +5,7 @@ mod layout;
 mod picture;
 mod ranking;
 mod scale;
+mod structure;
 
 pub(crate) use explorer::{Page, check_shown};
 pub use picture::picture;

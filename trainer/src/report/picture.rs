@@ -6,8 +6,9 @@ use svg::{Document, Node};
 use super::layout::{Point, adjacency, extent, lay_out, reach};
 use super::ranking::{graph_title, label, output_title, ranked, verdict};
 use super::scale::{Scale, fill, ink, signed};
+use super::structure;
 use crate::data::{Dataset, Graph, MOTIF};
-use crate::wording::{prefixed, printable};
+use crate::wording::{listed, prefixed, printable};
 use crate::{Error, ModelFile, Result};
 
 /// Beyond this many nodes or edges, nothing could be told apart, and layout would take minutes.
@@ -30,7 +31,7 @@ const GREY: &str = "#59636e";
 const EDGE_COLOUR: &str = "#8c959f";
 
 /// Draws graph `index` of `data` as SVG, coloured by the CAM of `class`, by default the predicted
-/// one. Nodes of the data's ground truth are ringed.
+/// one. Nodes of the data's ground truth are ringed. A molecule is drawn as its structural formula.
 ///
 /// Of a graph with more than 1500 nodes it draws those nearest to the node with the highest CAM,
 /// and says so. The picture uses no ids and no style sheet, so a page can hold many.
@@ -66,34 +67,37 @@ pub fn picture(
     let (graph, cam) = (&data.graphs()[index], result.cam(class));
     let truth = graph.masks.get_key_value(MOTIF).or(graph.masks.first_key_value());
     let truth = truth.filter(|(_, mask)| mask.contains(&true));
-    let part = Part::of(graph, cam);
-    let scale = Scale::of(cam);
+    let (scale, mask) = (Scale::of(cam), truth.map(|(_, mask)| mask.as_slice()));
+    let mut subtitle = format!("Predicted {}", verdict(&runtime, data, graph, &result));
+    let molecule = graph.molecule();
+    let (drawing, size) = match &molecule {
+        Some(molecule) => structure::draw(molecule, cam, mask),
+        None => {
+            let part = Part::of(graph, cam);
+            subtitle.extend(part.left_out(graph));
+            (part.draw(data, graph, cam, mask), extent(&part.points))
+        }
+    };
+    let new = graph.new_elements(&model.provenance().unwrap_or_default().elements);
+    subtitle.extend((!new.is_empty()).then(|| format!(". Training never saw {}", listed(new))));
 
-    let size = extent(&part.points).add_scalar(2.0 * MARGIN);
+    let (size, zoom) = with_margins(size);
     let width = size.x.clamp(LEAST_WIDTH, MOST_WIDTH).ceil();
-    let zoom = (MOST_WIDTH / size.max()).min(1.0);
     let height = (HEADER + zoom * size.y + FOOTER).ceil();
     let left = (width - zoom * size.x) / 2.0 + zoom * MARGIN;
     let place = format!("translate({left:.1} {:.1}) scale({zoom:.4})", HEADER + zoom * MARGIN);
-    let mut drawing = Group::new().set("transform", place).set("text-anchor", "middle");
-    part.draw_edges(graph.directed, &mut drawing);
-    for (&node, &point) in part.nodes.iter().zip(&part.points) {
-        let ringed = truth.is_some_and(|(_, mask)| mask[node]);
-        let look = Look { id: graph.id(node).to_string(), label: label(data, graph, node), ringed };
-        drawing.append(look.draw(point, cam[node], scale, zoom > LEGIBLE));
-    }
+    let drawing = drawing.set("transform", place).set("text-anchor", "middle");
 
     let title = prefixed(data.name(), &graph_title(data, index));
-    let mut subtitle = format!("Predicted {}", verdict(&runtime, data, graph, &result));
-    if part.nodes.len() < graph.nodes() || part.edges.len() == MOST_EDGES {
-        let (shown, all) = (part.nodes.len(), graph.nodes());
-        let edges = part.edges.len();
-        subtitle += &format!(". Drawn: {shown} of {all} nodes, around the highest; {edges} edges");
-    }
     let letters = (width / 7.0) as usize;
     let kind = if result.is_exact() { "CAM" } else { "CAM of the linearised head" };
-    let heading = format!("{kind}: a node's share of the {}", output_title(&runtime, class));
-    let mut legend = legend(scale, &heading, truth.map(|(name, _)| name.as_str()));
+    let (noun, strength, mark) = match molecule {
+        Some(_) => ("an atom", structure::STRENGTH, structure::dotted(Circle::new().set("r", 8))),
+        None => ("a node", 1.0, ring(8.0)),
+    };
+    let heading = format!("{kind}: {noun}'s share of the {}", output_title(&runtime, class));
+    let mut legend =
+        legend(scale, strength, &heading, truth.map(|(name, _)| (name.as_str(), mark)));
     if !graph.labels.is_empty() && zoom > LEGIBLE {
         legend.append(
             text("in a node its label, below it its id", 40, 327.0, 44.0).set("fill", GREY),
@@ -113,6 +117,12 @@ pub fn picture(
         .add(drawing)
         .add(legend.set("transform", format!("translate(20 {})", height - FOOTER + 16.0)));
     Ok(format!("{document}\n"))
+}
+
+/// The `size` of a drawing with its margins, and the zoom at which that fits.
+fn with_margins(size: Point) -> (Point, f64) {
+    let size = size.add_scalar(2.0 * MARGIN);
+    (size, (MOST_WIDTH / size.max()).min(1.0))
 }
 
 /// What is drawn of a graph.
@@ -139,6 +149,26 @@ impl Part {
         let edges: Vec<_> = edges.take(MOST_EDGES).collect();
         let points = lay_out(&adjacency(nodes.len(), edges.iter().copied()));
         Self { nodes, edges, points: points.iter().map(|point| point * EDGE).collect() }
+    }
+
+    /// A sentence, if this is not all of `graph`.
+    fn left_out(&self, graph: &Graph) -> Option<String> {
+        let (shown, all, edges) = (self.nodes.len(), graph.nodes(), self.edges.len());
+        (shown < all || edges == MOST_EDGES)
+            .then(|| format!(". Drawn: {shown} of {all} nodes, around the highest; {edges} edges"))
+    }
+
+    fn draw(&self, data: &Dataset, graph: &Graph, cam: &[f32], truth: Option<&[bool]>) -> Group {
+        let (mut drawing, scale) = (Group::new(), Scale::of(cam));
+        let with_text = with_margins(extent(&self.points)).1 > LEGIBLE;
+        self.draw_edges(graph.directed, &mut drawing);
+        for (&node, &point) in self.nodes.iter().zip(&self.points) {
+            let ringed = truth.is_some_and(|mask| mask[node]);
+            let look =
+                Look { id: graph.id(node).to_string(), label: label(data, graph, node), ringed };
+            drawing.append(look.draw(point, cam[node], scale, with_text));
+        }
+        drawing
     }
 
     fn draw_edges(&self, directed: bool, drawing: &mut Group) {
@@ -212,13 +242,14 @@ fn ring(radius: f64) -> Circle {
     Circle::new().set("r", radius).set("fill", "none").set("stroke", "#111").set("stroke-width", 2)
 }
 
-fn legend(scale: Scale, heading: &str, truth: Option<&str>) -> Group {
+/// `strength` is the share of the colour scale that is in use. `truth` is a pattern, and its mark.
+fn legend(scale: Scale, strength: f64, heading: &str, truth: Option<(&str, Circle)>) -> Group {
     const STEPS: i32 = 41;
     const STEP: f64 = 7.0;
     let width = f64::from(STEPS) * STEP;
     let mut legend = Group::new().set("font-size", 12).add(text(heading, 80, 0.0, 8.0));
     for step in 0..STEPS {
-        let colour = fill(2.0 * f64::from(step) / f64::from(STEPS - 1) - 1.0);
+        let colour = fill(strength * (2.0 * f64::from(step) / f64::from(STEPS - 1) - 1.0));
         let strip = Rectangle::new().set("x", f64::from(step) * STEP).set("y", 16);
         legend.append(strip.set("width", STEP + 0.5).set("height", 12).set("fill", colour));
     }
@@ -230,8 +261,8 @@ fn legend(scale: Scale, heading: &str, truth: Option<&str>) -> Group {
     for (tick, x, anchor) in ticks {
         legend.append(text(&tick, 30, x, 44.0).set("text-anchor", anchor).set("fill", GREY));
     }
-    if let Some(pattern) = truth {
-        legend.append(ring(8.0).set("cx", width + 48.0).set("cy", 22));
+    if let Some((pattern, mark)) = truth {
+        legend.append(mark.set("cx", width + 48.0).set("cy", 22));
         legend.append(text(&format!("ground truth: {pattern}"), 32, width + 64.0, 26.0));
     }
     legend

@@ -7,10 +7,10 @@ use crate::data::{Dataset, Graph};
 
 const BAR: f64 = 20.0;
 
-/// `graph 3`, or `graph 3 (benzene)`.
+/// As [`Dataset::title`], but a molecule that came from no file is known by its string.
 pub(crate) fn graph_title(data: &Dataset, index: usize) -> String {
-    let name = data.graphs()[index].name().map(|name| format!(" ({name})"));
-    format!("graph {index}{}", name.unwrap_or_default())
+    let typed = data.graphs()[index].smiles().filter(|_| data.origin().is_empty());
+    typed.map_or_else(|| data.title(index), String::from)
 }
 
 /// At most so many outputs are spelt out in a line.
@@ -134,6 +134,9 @@ pub(crate) fn ranking(
     let mut columns = vec![column("node", &|node| graph.id(node).to_string())];
     if !graph.labels.is_empty() {
         columns.push(column("label", &|node| label(data, graph, node).unwrap_or("").to_owned()));
+    }
+    if !graph.elements().is_empty() {
+        columns.push(column("element", &|node| graph.elements()[node].into()));
     }
     columns.push(column("degree", &|node| graph.neighbours(node).len().to_string()));
     for (pattern, mask) in &graph.masks {

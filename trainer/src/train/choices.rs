@@ -33,3 +33,14 @@ choice! {
         Cuda = "cuda",
     }
 }
+
+choice! {
+    /// The figure of the validation part that chooses the epoch.
+    StopOn {
+        /// The loss.
+        Loss = "loss",
+        /// AUROC where there is one: of two classes, or the mean over labels. Otherwise the loss, which
+        /// in a regression falls with the RMSE.
+        Metric = "metric",
+    }
+}

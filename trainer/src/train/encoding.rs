@@ -1,8 +1,10 @@
 //! Choosing a model's features from its data.
 
+use graphcam_chem::{Columns, Featurizer};
+
 use super::choices::Features;
 use super::settings::Settings;
-use crate::architectures::{EdgeUse, Encoding, Entry, NodeInput};
+use crate::architectures::{EdgeUse, Encoding, Entry, Fitting, NodeInput};
 use crate::data::{Dataset, Graph};
 use crate::program::{self, EdgeFeatures, Inputs};
 use crate::{Error, Result};
@@ -24,6 +26,12 @@ pub(crate) fn table_of_labels(data: &Dataset, settings: &Settings) -> bool {
 /// The encoding that `settings` ask for. Its vocabularies, tables and degrees come from all of
 /// `data`, so that held-out graphs can be read; its scaling comes from the graphs `train` alone.
 pub(super) fn choose(data: &Dataset, train: &[&Graph], settings: &Settings) -> Result<Encoding> {
+    if let Some(featurizer) = data.featurizer()
+        && matches!(settings.features, Features::Auto | Features::Embedded)
+        && let Fitting::Gradient = settings.architecture.definition().fitting
+    {
+        return Ok(of_molecules(featurizer, edge_features(data, settings)?, train));
+    }
     let (edges, embedded) =
         (edge_features(data, settings)?, settings.features == Features::Embedded);
     let entries = |width: usize, numbers: fn(&Graph) -> &[f32], tables: bool| {
@@ -58,6 +66,32 @@ pub(super) fn choose(data: &Dataset, train: &[&Graph], settings: &Settings) -> R
         edges: [attributes, weight].concat(),
         inputs: Inputs { nodes, parallel_arcs: !edges.is_empty(), edges },
     })
+}
+
+/// A table for each column, with a row for each value that the featurizer can give.
+fn of_molecules(featurizer: Featurizer, edges: EdgeFeatures, train: &[&Graph]) -> Encoding {
+    let tables = |sizes: &[usize], numbers: fn(&Graph) -> &[f32]| {
+        let entry = |(index, &size)| {
+            let values = column(train.iter().copied(), numbers, index, sizes.len());
+            Entry::Coded { size, met: values.fold(0, |met, value| met | 1 << value as u32) }
+        };
+        Vec::from_iter(sizes.iter().enumerate().map(entry))
+    };
+    let mut atoms = tables(&featurizer.columns.atom_sizes(), |graph| &graph.attributes);
+    if !featurizer.chirality {
+        atoms[Columns::CHIRALITY] = Entry::Unused;
+    }
+    let attributes = vec![program::Features::UNSCALED; atoms.len()];
+    let bonds = &featurizer.columns.bond_sizes()[..edges.attributes];
+    Encoding {
+        nodes: NodeInput::Embedded(atoms),
+        edges: tables(bonds, |graph| graph.all_arcs().attributes),
+        inputs: Inputs {
+            nodes: program::Features { attributes, ..program::Features::default() },
+            parallel_arcs: !edges.is_empty(),
+            edges,
+        },
+    }
 }
 
 fn edge_features(data: &Dataset, settings: &Settings) -> Result<EdgeFeatures> {

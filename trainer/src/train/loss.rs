@@ -74,6 +74,7 @@ impl Tally {
             loss: self.loss / self.weight,
             accuracy: self.decisions.accuracy().unwrap_or(f64::NAN),
             balanced_accuracy: self.decisions.balanced_accuracy(),
+            auroc: None,
         }
     }
 }

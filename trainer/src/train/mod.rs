@@ -35,7 +35,7 @@ mod settings;
 mod split;
 mod trainer;
 
-pub use choices::{Device, Features};
+pub use choices::{Device, Features, StopOn};
 pub use class_weights::ClassWeights;
 pub(crate) use encoding::table_of_labels;
 pub use graphcam_runtime::Task;

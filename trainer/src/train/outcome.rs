@@ -71,7 +71,7 @@ impl<'d> Outcome<'d> {
 pub enum Stop {
     /// All epochs ran.
     Epochs,
-    /// The validation loss had stopped falling.
+    /// The validation figure had stopped improving.
     Patience,
     /// The training loss was low enough.
     Loss,

@@ -1,5 +1,7 @@
 //! One fit's checked inputs.
 
+use std::collections::BTreeSet;
+
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -73,7 +75,10 @@ impl<'d, 'a> Problem<'d, 'a> {
 
     pub fn provenance(&self, norms: Vec<Vec<MatrixNorm>>) -> Provenance {
         let test = &self.split.test;
+        let elements = BTreeSet::from_iter(self.graphs.iter().flat_map(|graph| graph.elements()));
         Provenance {
+            featurizer: self.data.featurizer(),
+            elements: elements.into_iter().map(|&symbol| symbol.into()).collect(),
             origin: format!("trained on {}", self.data.name()),
             seed: Some(self.settings.seed),
             split: (!test.is_empty()).then(|| TestSplit::new(self.data, test)),

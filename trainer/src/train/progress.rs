@@ -52,6 +52,10 @@ pub struct Score {
     /// As [`Evaluation::balanced_accuracy`](crate::analysis::Evaluation::balanced_accuracy).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub balanced_accuracy: Option<f64>,
+    /// As [`Evaluation::auroc`](crate::analysis::Evaluation::auroc). Only a fit that stops on
+    /// [it](super::StopOn::Metric) measures it, and not during its steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auroc: Option<f64>,
 }
 
 /// What a fit is busy with while it has no epoch to show. Counts are `[done, total]`.

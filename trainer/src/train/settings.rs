@@ -5,7 +5,7 @@ use std::ops::{Not, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::choices::{Device, Features};
+use super::choices::{Device, Features, StopOn};
 use super::class_weights::ClassWeights;
 use crate::architectures::{
     Aggregator, Architecture, Design, Fitting, Nonlinearity, Normalisation, Pooling, Readout,
@@ -92,7 +92,7 @@ pub struct Settings {
     pub decay_every: usize,
     /// See `decay_every`.
     pub decay_factor: f64,
-    /// Stop after this many epochs without a lower validation loss, and keep the best epoch. With
+    /// Stop after this many epochs without a better validation figure, and keep the best epoch. With
     /// 0, or without validation graphs, the last epoch is kept.
     pub patience: usize,
     /// Stop once an epoch's training loss is below this; 0 for never.
@@ -134,6 +134,13 @@ pub struct Settings {
     /// The attention heads of a layer, which share its channels.
     #[serde(skip_serializing_if = "is::<4>")]
     pub heads: usize,
+    /// What `patience` waits to see improve.
+    #[serde(skip_serializing_if = "is_loss")]
+    pub stop_on: StopOn,
+}
+
+fn is_loss(figure: &StopOn) -> bool {
+    *figure == StopOn::Loss
 }
 
 fn is<const DEFAULT: usize>(value: &usize) -> bool {
@@ -189,11 +196,29 @@ impl Default for Settings {
             edge_weights: false,
             edge_states: false,
             heads: 4,
+            stop_on: StopOn::Loss,
         }
     }
 }
 
 impl Settings {
+    /// What `graphcam train` starts from on molecules.
+    pub fn for_molecules() -> Self {
+        Self {
+            architecture: Architecture::Gine,
+            hidden: 64,
+            pooling: Pooling::Mean,
+            batch_norm: true,
+            epochs: 100,
+            batch_size: 32,
+            learning_rate: 1e-3,
+            weight_decay: 0.0,
+            patience: 30,
+            stop_on: StopOn::Metric,
+            ..Self::default()
+        }
+    }
+
     /// Checks that each setting is in its range.
     ///
     /// # Errors

@@ -1,7 +1,10 @@
 //! `graphcam inspect DATA`
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::Result;
 use crate::analysis::wl::{self, Ceiling};
+use crate::chem::Featurizer;
 use crate::cli::output;
 use crate::data::targets::{Choice, Targets};
 use crate::data::{Dataset, Level, Summary};
@@ -17,6 +20,37 @@ struct Report<'a> {
     summary: Summary,
     wl_ceiling: Option<Ceiling>,
     target: Option<Target>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    molecules: Option<Molecules>,
+}
+
+#[derive(serde::Serialize)]
+struct Molecules {
+    featurizer: Featurizer,
+    skipped_rows: usize,
+    /// How many molecules have each.
+    elements: BTreeMap<&'static str, usize>,
+}
+
+impl Molecules {
+    fn of(data: &Dataset) -> Option<Self> {
+        let (chemistry, mut elements) = (data.chemistry?, BTreeMap::new());
+        for element in data.graphs().iter().flat_map(|graph| BTreeSet::from_iter(graph.elements()))
+        {
+            *elements.entry(*element).or_default() += 1;
+        }
+        Some(Self { featurizer: chemistry.featurizer, skipped_rows: chemistry.skipped, elements })
+    }
+
+    fn lines(&self) -> [String; 3] {
+        let mut elements = Vec::from_iter(self.elements.keys());
+        elements.sort_by_key(|&element| std::cmp::Reverse(self.elements[element]));
+        [
+            format!("  featurizer       {}", self.featurizer),
+            format!("  elements         {}", listed(elements)),
+            format!("  rows skipped     {}", self.skipped_rows),
+        ]
+    }
 }
 
 #[derive(serde::Serialize)]
@@ -57,12 +91,17 @@ pub(super) fn run(data: &Dataset, json: bool) -> Result<()> {
         summary: Summary::of(data),
         wl_ceiling,
         target: Target::of(data),
+        molecules: Molecules::of(data),
     };
+    if report.molecules.is_some() {
+        data.columns.problem.iter().for_each(output::note);
+    }
     let summary = &report.summary;
     if json {
         output::print_json(&report)?;
     } else {
         let mut lines = sizes(data, summary);
+        lines.extend(report.molecules.iter().flat_map(Molecules::lines));
         lines.extend(report.target.iter().flat_map(Target::lines));
         lines.extend(classes(summary));
         lines.extend(report.wl_ceiling.iter().flat_map(|found| ceiling(found, summary)));
@@ -100,7 +139,7 @@ fn sizes(data: &Dataset, summary: &Summary) -> Vec<String> {
     let patterns =
         patterns.map(|(name, &marked)| format!("{name} in {}", counted(marked, "graph")));
     vec![
-        format!("{}: {}, {direction}", data.name(), counted(graphs, "graph")),
+        format!("{}: {}, {direction}", data.name(), counted(graphs, data.noun())),
         format!("  nodes            {}", spread(nodes, max_nodes)),
         format!("  edges            {}{parallel}", spread(edges, max_edges)),
         format!("  highest degree   {}", summary.max_degree),

@@ -6,6 +6,7 @@ use graphcam_runtime::Task;
 use serde::Serialize;
 
 use crate::analysis::WeightNorms;
+use crate::chem::Featurizer;
 use crate::cli::output;
 use crate::device::{MemoryPlan, SelfTestSize};
 use crate::export::cargo_features;
@@ -67,6 +68,10 @@ struct Report<'a> {
     edge_attributes: usize,
     edge_weights: bool,
     parallel_arcs: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    featurizer: Option<Featurizer>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    elements: &'a [String],
     cargo_features: Vec<&'static str>,
     bias: &'a [f32],
     weights: usize,
@@ -103,6 +108,8 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
         edge_attributes: inputs.edges.attributes,
         edge_weights: inputs.edges.weights,
         parallel_arcs: inputs.parallel_arcs,
+        featurizer: provenance.featurizer,
+        elements: &provenance.elements,
         cargo_features: cargo_features(&runtime),
         bias: runtime.bias(),
         weights: program
@@ -134,6 +141,12 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
     }
     if !report.edge_labels.is_empty() {
         line("edge types", report.edge_labels.join(", "));
+    }
+    if let Some(featurizer) = report.featurizer {
+        line("featurizer", featurizer.to_string());
+    }
+    if !report.elements.is_empty() {
+        line("elements", report.elements.join(", "));
     }
     let numbers = match (report.integer, report.row_shifts) {
         (false, _) => "32-bit floats",

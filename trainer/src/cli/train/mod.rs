@@ -24,20 +24,25 @@ use crate::analysis::{Metrics, measure};
 use crate::architectures::{EdgeUse, Fitting};
 use crate::data::split::Shares;
 use crate::data::targets::Targets;
-use crate::data::{Dataset, Level};
+use crate::data::{Dataset, Level, ReadOptions};
 use crate::program::EdgeFeatures;
-use crate::train::{Epoch, Fit, Settings, Split, Stop, Task, Trainer, Work, table_of_labels};
+use crate::train::{
+    Epoch, Fit, Settings, Split, Stop, StopOn, Task, Trainer, Work, table_of_labels,
+};
 use crate::wording::counted;
 
 /// Train a model of graphs or of their nodes, and write it as a model file
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,
-    after_help = "\
+    after_help = format!("\
+On molecules the defaults are {}.
+
 Ctrl-C ends training after the current epoch, and keeps the best model so far.
 
-Example:
-  graphcam train ba2grid --arch gin --layers 3 --hidden 32 --out model.gcam"
+Examples:
+  graphcam train ba2grid --arch gin --layers 3 --hidden 32 --out model.gcam
+  graphcam train BBBP.csv --target p_np --out bbbp.gcam", settings::as_options(&Settings::for_molecules(), &Settings::default()))
 )]
 pub(super) struct Args {
     #[arg(help = data::HELP)]
@@ -47,17 +52,17 @@ pub(super) struct Args {
     out: PathBuf,
     #[arg(long, help = guard::HELP)]
     force: bool,
-    /// How the test and validation parts are chosen: at random, in whole groups with the same value
-    /// under KEY, or as KEY says (train, valid or test)
-    #[arg(long, value_name = "random|group:KEY|column:KEY", default_value = "random")]
-    #[arg(value_parser = SplitBy::parse)]
-    split: SplitBy,
-    /// The share of the graphs or nodes that is held out for the test
-    #[arg(long, value_name = "SHARE", default_value_t = split::USUAL.test)]
-    test: f64,
-    /// The share that is held out to choose the epoch
-    #[arg(long, value_name = "SHARE", default_value_t = split::USUAL.validation)]
-    validation: f64,
+    /// How the test and validation parts are chosen: at random, by the molecules' scaffolds, in whole
+    /// groups with the same value under KEY, or as KEY says (train, valid or test) [default: scaffold
+    /// for molecules, else random]
+    #[arg(long, value_name = "random|scaffold|group:KEY|column:KEY", value_parser = SplitBy::parse)]
+    split: Option<SplitBy>,
+    /// The share of the graphs or nodes that is held out for the test [default: 0.2; by scaffold, 0.1]
+    #[arg(long, value_name = "SHARE")]
+    test: Option<f64>,
+    /// The share that is held out to choose the epoch [default: 0.1]
+    #[arg(long, value_name = "SHARE")]
+    validation: Option<f64>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -68,28 +73,42 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let settings = args.settings.settings();
-    settings.check()?;
-    for option in settings::unused(&settings) {
-        note(format_args!("{option} has no effect on --arch {}", settings.architecture));
-    }
+    let asked = args.settings.over(Settings::default());
+    asked.check()?;
     Guard::new(args.force)
         .data([&args.data], &args.read.options())
         .check(&args.out, Product::Model)?;
     let progress = Progress::new("reading");
-    let data = args.read.load_to_split(&args.data, args.split.key())?;
+    let data = args.read.load_to_split(&args.data, args.split.as_ref().and_then(SplitBy::key))?;
     let targets = Targets::of(&data)?;
+    let settings = match (data.featurizer(), asked.architecture.definition().fitting) {
+        (Some(_), Fitting::Gradient) => args.settings.over(Settings::for_molecules()),
+        (Some(_), Fitting::Ridge) | (None, _) => asked.clone(),
+    };
+    for option in settings::unused(&settings) {
+        note(format_args!("{option} has no effect on --arch {}", settings.architecture));
+    }
     let task = task(&targets, &settings)?;
     if task == Task::Regress {
         targets.too_fine().into_iter().for_each(warn);
     }
-    let shares = Shares { validation: args.validation, test: args.test };
-    let split = args.split.split(&targets, task, shares, settings.seed)?;
-    args.split.remark_on(&split, &targets, task, shares)?;
+    let usual = if data.featurizer().is_some() { SplitBy::Scaffold } else { SplitBy::Chance };
+    let method = args.split.unwrap_or(usual);
+    let Shares { validation, test } = method.usual_shares();
+    let shares = Shares {
+        validation: args.validation.unwrap_or(validation),
+        test: args.test.unwrap_or(test),
+    };
+    let split = method.split(&targets, task, shares, settings.seed)?;
+    note_defaults(&data, &method, &settings, &asked, task);
+    method.remark_on(&split, &targets, task, shares)?;
     note_what_is_left_out(&data, &settings, &split);
     let mut fit = fit(&data, &settings, &split, &progress)?;
     progress.begin("scoring");
-    fit.provenance.target = args.read.options().target;
+    let ReadOptions { target, graph_label, .. } = args.read.options();
+    // In a table of molecules, both name a column.
+    let column = graph_label.filter(|_| data.featurizer().is_some());
+    fit.provenance.target = target.into_iter().chain(column).collect();
     let model = fit.export()?;
 
     let parts = [
@@ -117,6 +136,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         kept_epoch: fit.kept_epoch,
         stop: fit.stop,
         seconds_per_epoch: (fit.epochs > 0).then(|| fit.seconds / fit.epochs as f64),
+        split: method.to_string(),
+        featurizer: data.featurizer(),
         features: program.node_inputs(),
         edge_features: (!edges.is_empty()).then(|| edges.to_string()),
         model_bytes: model.bytes().len(),
@@ -125,6 +146,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     model.save(&args.out)?;
     drop(progress);
 
+    data::flag_new_elements(&model, &data, &[&split.validation[..], &split.test].concat());
     if fit.stop == Stop::Interrupted {
         note(format_args!(
             "interrupted; kept the best model so far, from epoch {}",
@@ -158,6 +180,29 @@ fn task(targets: &Targets<'_>, settings: &Settings) -> Result<Task> {
     let choice = targets.choose_task()?;
     note(format_args!("the task is {choice}; --task chooses another"));
     Ok(choice.task)
+}
+
+/// Says what is done otherwise than was `asked`, because the graphs are molecules.
+fn note_defaults(
+    data: &Dataset,
+    split: &SplitBy,
+    settings: &Settings,
+    asked: &Settings,
+    task: Task,
+) {
+    let Some(featurizer) = data.featurizer() else { return };
+    let figure = match (settings.stop_on, task) {
+        (StopOn::Metric, Task::Regress) => "RMSE",
+        (StopOn::Metric, _) if data.classes().len() <= 2 => "ROC-AUC",
+        (StopOn::Metric | StopOn::Loss, _) => "loss",
+    };
+    if settings != asked {
+        let options = settings::as_options(settings, asked);
+        note(format_args!("these are molecules, so the defaults are {options}"));
+    }
+    note(format_args!(
+        "the features are those of {featurizer}; the split is {split}, and the validation {figure} chooses the epoch"
+    ));
 }
 
 fn note_what_is_left_out(data: &Dataset, settings: &Settings, split: &Split) {
@@ -226,9 +271,10 @@ fn fit<'d>(
         }
     };
     let observer = |&Epoch { number, training, validation, .. }: &Epoch<'_>| {
-        let held_out = validation.map(|score| match score.accuracy.is_nan() {
-            true => format!(", validation loss {:.4}", score.loss),
-            false => format!(", validation accuracy {:.3}", score.accuracy),
+        let held_out = validation.map(|score| match (score.auroc, score.accuracy.is_nan()) {
+            (Some(auroc), _) => format!(", validation AUROC {auroc:.3}"),
+            (None, true) => format!(", validation loss {:.4}", score.loss),
+            (None, false) => format!(", validation accuracy {:.3}", score.accuracy),
         });
         progress.say(format!("loss {:.4}{}", training.loss, held_out.unwrap_or_default()));
         progress.at(number, settings.epochs);

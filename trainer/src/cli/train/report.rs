@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::analysis::Metrics;
+use crate::chem::Featurizer;
 use crate::cli::repeats::Repeated;
 use crate::data::Level;
 use crate::data::targets::in_words;
@@ -29,6 +30,9 @@ pub(super) struct Report<'a> {
     pub kept_epoch: usize,
     pub stop: Stop,
     pub seconds_per_epoch: Option<f64>,
+    pub split: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub featurizer: Option<Featurizer>,
     pub features: String,
     pub edge_features: Option<String>,
     pub model_bytes: usize,
@@ -77,10 +81,13 @@ impl fmt::Display for Report<'_> {
         let (layers, channels) = (counted(layers, "layer"), counted(hidden, "channel"));
         writeln!(f, "model      {architecture}, {layers} of {channels}")?;
         writeln!(f, "task       {} of {}s", in_words(self.task), self.level.noun())?;
-        write!(f, "features   {}", self.features)?;
-        if let Some(edges) = &self.edge_features {
-            write!(f, "\nedges      {edges}")?;
-        }
+        match (self.featurizer, &self.edge_features) {
+            (Some(featurizer), _) => {
+                write!(f, "features   {featurizer}\nsplit      {}", self.split)
+            }
+            (None, Some(edges)) => write!(f, "features   {}\nedges      {edges}", self.features),
+            (None, None) => write!(f, "features   {}", self.features),
+        }?;
         let reason = match self.stop {
             Stop::Patience => format!(", until {} brought no gain", counted(patience, "epoch")),
             Stop::Loss => format!(", until the loss fell below {stop_loss}"),

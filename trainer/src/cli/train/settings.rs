@@ -1,11 +1,13 @@
 //! The options of `graphcam train` that are [`Settings`].
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::parser::ValueSource;
+use serde_json::Value;
 
 use crate::architectures::Fitting;
 use crate::train::{
     Aggregator, Architecture, ClassWeights, Device, Features, Nonlinearity, Normalisation, Pooling,
-    Readout, Scaler, Settings, Statistic, Task,
+    Readout, Scaler, Settings, Statistic, StopOn, Task,
 };
 
 /// The parser of one of the library's choices.
@@ -30,12 +32,15 @@ fn default() -> Settings {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 pub(super) struct SettingsArgs {
+    // First, as clap takes each option out of the matches when it reads it.
+    #[command(flatten)]
+    given: Given,
     /// What is predicted [default: chosen from the targets]
     #[arg(long, value_parser = tasks())]
     task: Option<Task>,
     /// The kind of layer
-    #[arg(long, value_parser = words!(Architecture), default_value_t = default().architecture)]
-    arch: Architecture,
+    #[arg(long = "arch", value_name = "ARCH", value_parser = words!(Architecture), default_value_t = default().architecture)]
+    architecture: Architecture,
     /// Message-passing layers
     #[arg(long, value_name = "N", default_value_t = default().layers)]
     layers: usize,
@@ -143,9 +148,12 @@ pub(super) struct SettingsArgs {
     /// What the learning rate is then multiplied by
     #[arg(long, help_heading = TRAINING, value_name = "X", default_value_t = default().decay_factor)]
     decay_factor: f64,
-    /// Stop after N epochs without a lower validation loss, and keep the best; 0 keeps the last
+    /// Stop after N epochs without a better validation figure, and keep the best; 0 keeps the last
     #[arg(long, help_heading = TRAINING, value_name = "N", default_value_t = default().patience)]
     patience: usize,
+    /// That figure; metric is AUROC, or in a regression RMSE
+    #[arg(long, help_heading = TRAINING, value_parser = words!(StopOn), default_value_t = default().stop_on)]
+    stop_on: StopOn,
     /// Stop at this training loss; 0 for never
     #[arg(long, help_heading = TRAINING, value_name = "X", default_value_t = default().stop_loss)]
     stop_loss: f64,
@@ -155,6 +163,9 @@ pub(super) struct SettingsArgs {
     /// Add batch norms, which export folds away
     #[arg(long, help_heading = TRAINING)]
     batch_norm: bool,
+    /// Add none, on molecules either
+    #[arg(long, help_heading = TRAINING, conflicts_with = "batch_norm")]
+    no_batch_norm: bool,
     /// The share of the pooled vector that each step drops
     #[arg(long, help_heading = TRAINING, value_name = "SHARE", default_value_t = default().dropout)]
     dropout: f64,
@@ -167,20 +178,62 @@ pub(super) struct SettingsArgs {
     device: Device,
 }
 
+/// The ids of the options that the user typed.
+struct Given(Vec<String>);
+
+impl clap::FromArgMatches for Given {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        let is_typed = |id: &String| matches.value_source(id) == Some(ValueSource::CommandLine);
+        Ok(Self(matches.ids().map(clap::Id::to_string).filter(is_typed).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| *self = given)
+    }
+}
+
+impl clap::Args for Given {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
+    }
+}
+
 impl SettingsArgs {
-    pub fn settings(self) -> Settings {
+    /// What the user typed, and otherwise the `defaults`.
+    pub fn over(&self, mut defaults: Settings) -> Settings {
+        defaults.batch_norm &= !self.no_batch_norm;
+        let is_given = |name: &str| self.given.0.iter().any(|id| id == name);
         macro_rules! with {
-            ($($field:ident)+) => { Settings { architecture: self.arch, $($field: self.$field,)+ } };
+            ($($field:ident)+) => {
+                Settings { $($field: if is_given(stringify!($field)) { self.$field.to_owned() } else { defaults.$field },)+ }
+            };
         }
         with!(
-            layers hidden features max_degree pooling readout seed aggregator mlp_layers epsilon
+            architecture layers hidden features max_degree pooling readout seed aggregator mlp_layers epsilon
             learn_epsilon normalisation statistics scalers message_layers update_layers
             spectral_radius input_scale ridge epochs batch_size learning_rate weight_decay
             decay_every decay_factor patience stop_loss batch_norm dropout centring device task
             class_weights head_layers activation layer_norm residual virtual_node edge_weights
-            edge_states heads
+            edge_states heads stop_on
         )
     }
+}
+
+/// The options that turn `others` into `settings`.
+pub(super) fn as_options(settings: &Settings, others: &Settings) -> String {
+    let [own, others] = [settings, others].map(|settings| serde_json::json!(settings));
+    let changed =
+        own.as_object().into_iter().flatten().filter(|(key, value)| others[key] != **value);
+    let options = changed.map(|(key, value)| match (key.replace('_', "-"), value) {
+        (flag, Value::Bool(true)) => format!("--{flag}"),
+        (flag, Value::String(word)) => format!("--{flag} {word}"),
+        (flag, number) => format!("--{flag} {number}"),
+    });
+    Vec::from_iter(options).join(" ")
 }
 
 /// The options that are set, and that the architecture does not read.
@@ -200,7 +253,7 @@ pub(super) fn unused(settings: &Settings) -> Vec<String> {
         Fitting::Gradient => {}
         Fitting::Ridge => unused.extend(changed!(
             epochs batch_size learning_rate weight_decay decay_every decay_factor patience stop_loss
-            batch_norm dropout device
+            batch_norm dropout device stop_on
         )),
     }
     unused.into_iter().map(|name| format!("--{}", name.replace('_', "-"))).collect()

@@ -2,16 +2,15 @@
 
 use crate::Result;
 use crate::cli::output::{note, warn};
-use crate::data::split::{Shares, at_random, by_column, by_groups, far_from_share};
+use crate::data::split::{Shares, at_random, by_column, by_groups, by_scaffolds, far_from_share};
 use crate::data::targets::Targets;
 use crate::train::{Split, Task};
 use crate::wording::listed;
 
-pub(super) const USUAL: Shares = Shares { validation: 0.1, test: 0.2 };
-
 #[derive(Clone)]
 pub(super) enum SplitBy {
     Chance,
+    Scaffold,
     Group(String),
     Column(String),
 }
@@ -20,16 +19,27 @@ impl SplitBy {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         match text.split_once(':') {
             None if text == "random" => Ok(Self::Chance),
+            None if text == "scaffold" => Ok(Self::Scaffold),
             Some(("group", key)) if !key.is_empty() => Ok(Self::Group(key.into())),
             Some(("column", key)) if !key.is_empty() => Ok(Self::Column(key.into())),
-            _ => Err("write random, group:KEY or column:KEY"),
+            _ => Err("write random, scaffold, group:KEY or column:KEY"),
         }
     }
 
     pub fn key(&self) -> Option<&str> {
         match self {
-            Self::Chance => None,
+            Self::Chance | Self::Scaffold => None,
             Self::Group(key) | Self::Column(key) => Some(key),
+        }
+    }
+
+    /// The shares that are held out unless the user names others.
+    pub fn usual_shares(&self) -> Shares {
+        match self {
+            Self::Scaffold => Shares { validation: 0.1, test: 0.1 },
+            Self::Chance | Self::Group(_) | Self::Column(_) => {
+                Shares { validation: 0.1, test: 0.2 }
+            }
         }
     }
 
@@ -42,6 +52,7 @@ impl SplitBy {
     ) -> Result<Split> {
         let parts = match self {
             Self::Chance => at_random(targets, task, shares, seed),
+            Self::Scaffold => by_scaffolds(targets, shares),
             Self::Group(_) => by_groups(targets, shares, seed),
             Self::Column(_) => by_column(targets),
         }?;
@@ -60,12 +71,13 @@ impl SplitBy {
         let (all, noun) = (train.len() + validation.len() + test.len(), targets.data.level.noun());
         let cause = match self {
             Self::Chance => Some("each class keeps one for training, and small numbers round"),
+            Self::Scaffold => Some("a scaffold stays whole; try --split random"),
             Self::Group(_) => Some("groups stay whole; try another --seed, or smaller groups"),
             Self::Column(_) => None,
         };
         for (part, examples, share, usual) in [
-            ("test", test, shares.test, USUAL.test),
-            ("validation", validation, shares.validation, USUAL.validation),
+            ("test", test, shares.test, self.usual_shares().test),
+            ("validation", validation, shares.validation, self.usual_shares().validation),
         ] {
             match (cause, far_from_share(part, share, [examples.len(), all], noun)) {
                 (Some(cause), Some(far)) => warn(format_args!("{far}: {cause}")),
@@ -90,5 +102,16 @@ impl SplitBy {
             }
         }
         Ok(())
+    }
+}
+
+impl std::fmt::Display for SplitBy {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Chance => f.write_str("random"),
+            Self::Scaffold => f.write_str("scaffold"),
+            Self::Group(key) => write!(f, "group:{key}"),
+            Self::Column(key) => write!(f, "column:{key}"),
+        }
     }
 }

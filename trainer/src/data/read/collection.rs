@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::folder::{Folder, file_name, natural, split_extension};
+use super::molecules::Layout;
 use super::reader::Reader;
 use super::side_tables::{self, Content};
 use super::text::Text;
@@ -172,6 +173,9 @@ fn graph_files(reader: &mut Reader<'_>, folder: Folder) -> Result<()> {
     for (index, file) in graphs.iter().enumerate() {
         let own = pairs.as_ref().map(|tables| sorted.text(reader, &tables[index])).transpose()?;
         let (text, before) = (sorted.text(reader, file)?, reader.graphs.len());
+        if Layout::find(&text, reader.options)?.is_some() {
+            return Err(detect::among_others(&text));
+        }
         let format = detect::read(reader, &text, own.as_ref().or(shared.as_ref()))?;
         if shared.is_some() && graphs.len() > 1 && format != Format::Matrix {
             let files = listed(&graphs);

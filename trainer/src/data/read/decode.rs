@@ -1,10 +1,11 @@
 //! From bytes as people save them to clean text: the one place that knows compression, encodings
 //! and line ends.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::limits;
 use super::reader::Reader;
@@ -13,6 +14,7 @@ use crate::{Error, Result};
 
 /// Enough of a file to tell what it is.
 const HEAD: u64 = 4096;
+const GZIP: &[u8] = b"\x1f\x8b";
 
 pub(super) fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
@@ -40,7 +42,7 @@ impl Reader<'_> {
         };
         fill(&mut bytes, &mut source, HEAD)?;
         let mut source: Box<dyn Read> = Box::new(source);
-        if bytes.starts_with(b"\x1f\x8b") {
+        if bytes.starts_with(GZIP) {
             let packed = io::Cursor::new(std::mem::take(&mut bytes)).chain(source);
             source = Box::new(flate2::read::MultiGzDecoder::new(packed));
             fill(&mut bytes, &mut source, HEAD)?;
@@ -65,42 +67,83 @@ impl Reader<'_> {
 
     pub(super) fn text(&mut self, origin: &str, bytes: Vec<u8>) -> Result<Text> {
         check_is_text(&bytes).map_err(|error| error.at(origin))?;
-        let mut body = if let Some(encoding) = wide_encoding(&bytes) {
+        let body = if let Some(encoding) = wide_encoding(&bytes) {
             let body = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
             let damaged = || Error::new("its UTF-16 is damaged; save it as UTF-8").at(origin);
             body.ok_or_else(damaged)?.into_owned()
         } else {
-            String::from_utf8(bytes)
-                .unwrap_or_else(|failure| self.mended(origin, failure.as_bytes()))
+            String::from_utf8(bytes).unwrap_or_else(|failure| {
+                self.notes.say(format!(
+                    "{origin} is not UTF-8 and was read as Windows-1252; if names look wrong, save it as UTF-8"
+                ));
+                mended(failure.as_bytes())
+            })
         };
-        // Files that were joined with `cat` have a byte-order mark at each seam.
-        if body.contains('\u{FEFF}') {
-            body = body.replace('\u{FEFF}', "");
-        }
-        if body.contains('\r') {
-            body = body.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
-        }
-        // DOS ends a file with Ctrl-Z.
-        body.truncate(body.trim_end_matches('\x1a').len());
-        Ok(Text { origin: origin.into(), body })
-    }
-
-    /// Line by line, so that names in the lines that are UTF-8 stay what they are.
-    fn mended(&mut self, origin: &str, bytes: &[u8]) -> String {
-        self.notes.say(format!(
-            "{origin} is not UTF-8 and was read as Windows-1252; if names look wrong, save it as UTF-8"
-        ));
-        let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
-        let lines =
-            bytes.split_inclusive(|&byte| byte == b'\n').map(|line| match str::from_utf8(line) {
-                Ok(line) => line.into(),
-                Err(_) => WINDOWS_1252.decode_without_bom_handling(line).0,
-            });
-        lines.collect()
+        Ok(Text { origin: origin.into(), body: tidied(body) })
     }
 }
 
-fn unreadable(origin: &str, error: &io::Error) -> Error {
+/// Line by line, so that names in the lines that are UTF-8 stay what they are.
+fn mended(bytes: &[u8]) -> String {
+    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+    let lines =
+        bytes.split_inclusive(|&byte| byte == b'\n').map(|line| match str::from_utf8(line) {
+            Ok(line) => line.into(),
+            Err(_) => WINDOWS_1252.decode_without_bom_handling(line).0,
+        });
+    lines.collect()
+}
+
+fn tidied(mut body: String) -> String {
+    // Files that were joined with `cat` have a byte-order mark at each seam.
+    if body.contains('\u{FEFF}') {
+        body = body.replace('\u{FEFF}', "");
+    }
+    if body.contains('\r') {
+        body = body.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    }
+    // DOS ends a file with Ctrl-Z.
+    body.truncate(body.trim_end_matches('\x1a').len());
+    body
+}
+
+/// The same text as [`Reader::text`] gives, a piece at a time.
+pub(super) struct Stream<'r> {
+    source: Box<dyn BufRead + Send + 'r>,
+    piece: io::Cursor<String>,
+}
+
+impl<'r> Stream<'r> {
+    /// The most bytes of a line that are decoded together.
+    const PIECE: u64 = 1 << 20;
+
+    pub fn new(source: impl Read + Send + 'r) -> io::Result<Self> {
+        let mut source: Box<dyn BufRead + Send> = Box::new(BufReader::new(source));
+        if source.fill_buf()?.starts_with(GZIP) {
+            source = Box::new(BufReader::new(flate2::bufread::MultiGzDecoder::new(source)));
+        }
+        if let Some(encoding) = wide_encoding(source.fill_buf()?) {
+            let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source);
+            source = Box::new(BufReader::new(decoder));
+        }
+        Ok(Self { source, piece: io::Cursor::default() })
+    }
+}
+
+impl Read for Stream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.piece.fill_buf()?.is_empty() {
+            let mut line = Vec::new();
+            if self.source.by_ref().take(Self::PIECE).read_until(b'\n', &mut line)? == 0 {
+                break;
+            }
+            self.piece = io::Cursor::new(tidied(mended(&line)));
+        }
+        self.piece.read(buffer)
+    }
+}
+
+pub(super) fn unreadable(origin: &str, error: &io::Error) -> Error {
     if error.raw_os_error().is_some() {
         return Error::io(Path::new(origin), "read", error);
     }

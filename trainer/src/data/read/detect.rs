@@ -25,6 +25,7 @@ pub(super) fn read(reader: &mut Reader<'_>, text: &Text, nodes: Option<&Text>) -
             })?;
         }
         Format::Gin => gin::read(reader, text)?,
+        Format::Smiles => return Err(among_others(text)),
         Format::Edges | Format::Matrix => {
             let is_list = options
                 .data_format
@@ -43,6 +44,11 @@ pub(super) fn read(reader: &mut Reader<'_>, text: &Text, nodes: Option<&Text>) -
         }
     }
     Ok(format)
+}
+
+/// For molecules in a folder or a zip.
+pub(super) fn among_others(text: &Text) -> Error {
+    Error::new("a table of molecules is read by itself; name this file, unpacked").at(&text.origin)
 }
 
 /// For a table of `nodes` beside data that has its own.

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use graphcam_chem::Featurizer;
+
 use super::edge_data::Part;
 use super::notes::{Notes, Owner};
-use crate::data::{Level, MOTIF, ReadOptions};
+use crate::data::{Level, MOTIF, ReadOptions, Recipe};
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
 
@@ -67,6 +69,37 @@ impl ReadOptions {
         Ok(())
     }
 
+    /// What makes graphs of the molecules in `origin`. It fails for an option that they cannot follow.
+    pub(crate) fn recipe(&self, origin: &str) -> Result<Recipe> {
+        let of_graphs = [
+            ("--level node", self.level == Level::Node),
+            ("--node-label", self.node_label.is_some()),
+            ("--node-attributes", !self.node_attributes.is_empty()),
+            ("--no-node-attributes", self.no_node_attributes),
+            ("--node-gt", self.node_gt.is_some()),
+            ("--node-mask", !self.node_mask.is_empty()),
+            ("--node-table", self.node_table.is_some()),
+            ("--graph-table", self.graph_table.is_some()),
+            ("--edge-label", self.edge_label.is_some()),
+            ("--edge-attributes", !self.edge_attributes.is_empty()),
+            ("--edge-weight", self.edge_weight.is_some()),
+            ("--no-edge-data", self.no_edge_data),
+            ("--directed", self.directed == Some(true)),
+        ];
+        if let Some((flag, _)) = of_graphs.iter().find(|(_, is_set)| *is_set) {
+            return Err(
+                Error::new(format!("{flag} does not apply to molecules; leave it out")).at(origin)
+            );
+        }
+        if self.needs_featurizer && self.featurizer.is_none() {
+            let message = "the model stores no featurizer, so it cannot take SMILES. If it was trained \
+                           on the features of OGB or PyG, pass --featurizer ogb or pyg";
+            return Err(Error::new(message).at(origin));
+        }
+        let featurizer = Featurizer::new(self.featurizer.unwrap_or_default());
+        Recipe::new(featurizer.with_chirality(self.chirality), &self.smarts)
+    }
+
     /// Fails if the user named as a feature of the nodes a key that `is_target`.
     pub(super) fn check_features(&self, is_target: impl Fn(&str) -> bool) -> Result<()> {
         match self.node_label.iter().chain(&self.node_attributes).find(|key| is_target(key)) {
@@ -93,6 +126,11 @@ impl ReadOptions {
 
 /// A key that the user named must exist, or a slip of the finger would go unnoticed.
 pub(super) fn check(options: &ReadOptions, notes: &Notes) -> Result<()> {
+    if !options.smarts.is_empty() {
+        return Err(Error::new(
+            "--smarts marks molecules, and these graphs were not read from SMILES; use --node-mask",
+        ));
+    }
     let nodes_or_edges = &[Owner::Node, Owner::Edge][..];
     let asked = [
         ("--node-label", options.node_label.as_slice(), &[Owner::Node][..]),

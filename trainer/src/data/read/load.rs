@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::folder::{Folder, file_name, split_extension};
+use super::molecules::Layout;
 use super::reader::Reader;
-use super::{collection, decode, detect, keys, limits, ogb, table, tu};
+use super::{collection, decode, detect, keys, limits, molecules, ogb, table, tu};
 use crate::data::{BuiltIn, Dataset, Format, ReadOptions};
 use crate::{Error, Result};
 
-/// Reads a graph file, a TU or OGB folder or zip, a folder of graph files, standard input (`-`), or a
-/// [`BuiltIn`] set by its name. Any file may be gzipped.
+/// Reads a graph file, a table of molecules, a TU or OGB folder or zip, a folder of graph files, standard
+/// input (`-`), a [`BuiltIn`] set by its name, or one SMILES string. Any file may be gzipped.
 ///
 /// ```
 /// use graphcam::data::{self, ReadOptions};
@@ -40,7 +41,11 @@ pub fn load(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset> 
             reader.name = whole.file_name().unwrap_or_default().to_string_lossy().into();
             collection::read(&mut reader, Folder::on_disk(path, limits::FOLDER_DEPTH)?)?;
         }
-        _ => reader.file(path, &origin)?,
+        _ if path.exists() => reader.file(path, &origin)?,
+        _ => match molecules::read_typed(&origin, options)? {
+            Some(molecule) => return Ok(molecule),
+            None => reader.file(path, &origin)?,
+        },
     }
     reader.finish(&origin)
 }
@@ -134,11 +139,19 @@ impl<'o> Reader<'o> {
             return collection::read(self, Folder::zipped(origin, bytes)?);
         }
         let text = self.text(origin, bytes)?;
+        if let Some(layout) = Layout::find(&text, self.options)? {
+            self.molecules = Some(molecules::read(&text, layout, self.options)?);
+            return Ok(());
+        }
         let nodes = self.node_table.take();
         detect::read(self, &text, nodes.as_ref()).map(drop)
     }
 
     fn finish(mut self, origin: &str) -> Result<Dataset> {
+        if let Some(mut data) = self.molecules {
+            data.notes.extend(self.notes.said());
+            return Ok(Dataset { name: self.name, ..data });
+        }
         if let Some(table) = &self.node_table {
             return Err(detect::without_edges(table, origin));
         }

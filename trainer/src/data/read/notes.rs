@@ -58,6 +58,11 @@ impl Notes {
         }
     }
 
+    /// What was [said](Self::say).
+    pub fn said(self) -> impl Iterator<Item = String> {
+        self.lines.into_iter()
+    }
+
     pub fn key(&mut self, owner: Owner, key: &str, used: bool) {
         let keys = self.keys.entry(owner).or_default();
         match keys.get_mut(key) {

@@ -8,13 +8,15 @@ use super::limits;
 use super::notes::{Notes, Owner};
 use super::text::Text;
 use crate::Result;
-use crate::data::{Annotated, ReadOptions};
+use crate::data::{Annotated, Dataset, ReadOptions};
 
 /// What has been read so far.
 pub(super) struct Reader<'o> {
     pub options: &'o ReadOptions,
     pub name: String,
     pub graphs: Vec<Annotated>,
+    /// They take the place of all else.
+    pub molecules: Option<Dataset>,
     pub notes: Notes,
     pub edge_findings: EdgeFindings,
     /// [`ReadOptions::edge_keys`], which each edge is held against.
@@ -36,6 +38,7 @@ impl<'o> Reader<'o> {
             options,
             name: name.into(),
             graphs: Vec::new(),
+            molecules: None,
             notes: Notes::default(),
             edge_findings: EdgeFindings::default(),
             edge_keys: options.edge_keys(),

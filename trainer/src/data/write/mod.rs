@@ -3,5 +3,5 @@
 mod json;
 mod tu;
 
-pub(crate) use json::node_link;
+pub(crate) use json::{node_link, with_targets};
 pub(crate) use tu::{tu_files, tu_folder};

@@ -21,10 +21,11 @@ use crate::{ModelFile, Result};
 /// The most logits that are kept to hold the runtime against.
 const MOST_COMPARED: usize = 1 << 22;
 
-/// The epoch with the lowest validation loss so far.
+/// The epoch with the best validation figure so far.
 struct Best {
     epoch: usize,
-    loss: f64,
+    /// The lower the better: the AUROC negated, if it is measured, and then the loss.
+    figures: (Option<f64>, f64),
     weights: Checkpoint,
 }
 
@@ -84,9 +85,10 @@ pub(in crate::train) fn fit<'d>(
             return Ok(Outcome::Diverged { epoch: number });
         }
         if let Some(score) = validation.filter(|_| settings.patience > 0)
-            && best.as_ref().is_none_or(|best| score.loss < best.loss)
+            && let figures = (score.auroc.map(|auroc| -auroc), score.loss)
+            && best.as_ref().is_none_or(|best| figures < best.figures)
         {
-            best = Some(Best { epoch: number, loss: score.loss, weights: weights.clone() });
+            best = Some(Best { epoch: number, figures, weights: weights.clone() });
         }
         if observer(&Epoch { number, training, validation, scorer: &scorer }).is_break() {
             break Stop::Interrupted;

@@ -12,8 +12,9 @@ use super::parameters::Parameters;
 use super::reductions::LEAST_VARIANCE;
 use super::sharing::Sharing;
 use super::sparse::{Torch, matrix, values};
+use crate::analysis::mean_auroc;
 use crate::program::{Op, Program, TensorId};
-use crate::train::choices::Device;
+use crate::train::choices::{Device, StopOn};
 use crate::train::loss::Tally;
 use crate::train::outcome::Expected;
 use crate::train::problem::{Problem, Stream};
@@ -103,11 +104,17 @@ impl<'a> Learner<'a> {
     }
 
     pub fn score(&self, batches: &[Batch]) -> Result<Option<Score>> {
-        let mut tally = Tally::default();
+        let (goal, mut tally, mut seen) = (&self.problem.goal, Tally::default(), Vec::new());
         for batch in batches {
-            tally.add(&self.problem.goal, &batch.examples, &self.logits(batch, LEAST_VARIANCE)?);
+            let logits = self.logits(batch, LEAST_VARIANCE)?;
+            tally.add(goal, &batch.examples, &logits);
+            seen.extend((self.problem.settings.stop_on == StopOn::Metric).then_some(logits));
         }
-        Ok((!batches.is_empty()).then(|| tally.score()))
+        let examples = batches.iter().flat_map(|batch| batch.examples.iter().copied());
+        let rows =
+            Vec::from_iter(examples.zip(seen.iter().flat_map(|all| all.chunks(goal.names.len()))));
+        Ok((!batches.is_empty())
+            .then(|| Score { auroc: mean_auroc(&goal.truth, &rows), ..tally.score() }))
     }
 
     /// What the runtime should give for the examples of `batches`.

@@ -30,7 +30,7 @@ pub(super) struct Table<'t> {
 }
 
 /// `From Node` and `from_node` are both `fromnode`.
-pub(super) fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -40,7 +40,7 @@ pub(super) fn column(cells: &[String], names: &[&str]) -> Option<usize> {
 }
 
 /// The column that the user named.
-pub(super) fn named(cells: &[String], name: &str) -> Option<usize> {
+pub fn named(cells: &[String], name: &str) -> Option<usize> {
     let exact = cells.iter().position(|cell| cell == name);
     exact.or_else(|| cells.iter().position(|cell| same_key(cell, name)))
 }
@@ -65,7 +65,7 @@ const ENDS: [[&str; 2]; 16] = [
     ["id1", "id2"],
 ];
 
-pub(super) fn usual_ends(cells: &[String]) -> Option<[usize; 2]> {
+pub fn usual_ends(cells: &[String]) -> Option<[usize; 2]> {
     ENDS.iter().find_map(|&[from, to]| Some([column(cells, &[from])?, column(cells, &[to])?]))
 }
 

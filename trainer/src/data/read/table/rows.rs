@@ -130,7 +130,7 @@ fn delimited(text: &Text, start: usize, delimiter: u8) -> impl Iterator<Item = R
 }
 
 /// After a space, the csv crate leaves quotes in place. `="007"` is how Excel is made to keep zeros.
-fn cleaned(cell: &str) -> String {
+pub fn cleaned(cell: &str) -> String {
     let trimmed = cell.trim();
     let quoted =
         trimmed.strip_prefix("=\"").or(trimmed.strip_prefix('"').filter(|_| cell.starts_with(' ')));

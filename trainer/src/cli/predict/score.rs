@@ -1,0 +1,122 @@
+//! What becomes of one row.
+
+use std::collections::BTreeSet;
+
+use graphcam_runtime::{Prediction, Task};
+
+use crate::data::{Dataset, Graph, NodeId, Recipe, Row};
+use crate::{ModelFile, Result, Runner};
+
+pub(super) struct Entry {
+    pub graph: usize,
+    pub name: Option<String>,
+    /// The user's columns.
+    pub cells: Vec<String>,
+    /// An error names its place.
+    pub outcome: Result<Scores, String>,
+}
+
+/// Lists have a row for the graph, or under a node-level model for each node.
+pub(super) struct Scores {
+    /// Empty unless the model is a node-level one.
+    pub nodes: Vec<NodeId>,
+    /// What the model returns.
+    pub outputs: Vec<f32>,
+    /// Probabilities, or in a regression the values.
+    pub scores: Vec<f32>,
+    /// Empty unless the model is a classifier.
+    pub classes: Vec<usize>,
+    pub new_elements: BTreeSet<&'static str>,
+    pub caution: Option<&'static str>,
+}
+
+pub(super) struct Scorer<'m> {
+    runner: Runner<'m>,
+    task: Task,
+    is_node_level: bool,
+    elements: Vec<String>,
+}
+
+/// The columns that stand for graphs which came from no table.
+pub(super) fn header(data: &Dataset) -> Vec<String> {
+    let second = if data.featurizer().is_some() { "smiles" } else { "name" };
+    vec!["graph".into(), second.into()]
+}
+
+impl<'m> Scorer<'m> {
+    pub fn new(model: &'m ModelFile) -> Result<Self> {
+        let (runtime, elements) = (model.runtime(), model.provenance()?.elements);
+        let (task, is_node_level) = (runtime.task(), runtime.is_node_level());
+        Ok(Self { runner: Runner::new(runtime), task, is_node_level, elements })
+    }
+
+    pub fn runner(&self) -> Runner<'m> {
+        self.runner.clone()
+    }
+
+    pub fn of_row(
+        &self,
+        runner: &mut Runner<'_>,
+        recipe: &Recipe,
+        origin: &str,
+        row: Row,
+    ) -> Entry {
+        let graph = row.graph(recipe).map_err(|fault| format!("{origin}:{}: {fault}", row.line));
+        let outcome = graph.and_then(|graph| {
+            self.scores(
+                runner,
+                &Dataset { origin: origin.into(), ..recipe.dataset(vec![graph]) },
+                0,
+            )
+        });
+        Entry { graph: row.number, name: row.name, cells: row.cells, outcome }
+    }
+
+    pub fn of_graph(&self, runner: &mut Runner<'_>, data: &Dataset, index: usize) -> Entry {
+        let (graph, number) = (&data.graphs()[index], data.number(index));
+        let cells =
+            vec![number.to_string(), graph.smiles().or(graph.name()).unwrap_or_default().into()];
+        Entry {
+            graph: number,
+            name: graph.name.clone(),
+            cells,
+            outcome: self.scores(runner, data, index),
+        }
+    }
+
+    fn scores(
+        &self,
+        runner: &mut Runner<'_>,
+        data: &Dataset,
+        index: usize,
+    ) -> Result<Scores, String> {
+        let result = runner.predict(data, index).map_err(|error| error.to_string())?;
+        Ok(self.of_result(&data.graphs()[index], &result))
+    }
+
+    fn of_result(&self, graph: &Graph, result: &Prediction<'_>) -> Scores {
+        let nodes = 0..if self.is_node_level { graph.nodes() } else { 0 };
+        let classes = match (self.task, self.is_node_level) {
+            (Task::Classify, true) => {
+                nodes.clone().filter_map(|v| Some(result.of_node(v)?.class())).collect()
+            }
+            (Task::Classify, false) => vec![result.class()],
+            _ => Vec::new(),
+        };
+        let cautions = [
+            (!result.converged(), "the GESN reached no fixed point"),
+            (result.saturated(), "the integer model clipped values"),
+        ];
+        Scores {
+            nodes: nodes.map(|node| graph.id(node)).collect(),
+            outputs: result.outputs().collect(),
+            scores: match self.task {
+                Task::Regress => result.outputs().collect(),
+                _ => result.probabilities().collect(),
+            },
+            classes,
+            new_elements: graph.new_elements(&self.elements),
+            caution: cautions.into_iter().find_map(|(applies, words)| applies.then_some(words)),
+        }
+    }
+}

@@ -27,6 +27,9 @@ pub struct Drawing {
     pub atoms: Vec<[f64; 2]>,
     /// Bonds and labels.
     pub marks: Vec<Mark>,
+    /// False if a double bond has the wrong geometry, as a trans bond in a large ring may, or if a
+    /// stereocentre lacks its wedge.
+    pub is_stereo_true: bool,
 }
 
 /// A piece of a [`Drawing`].
@@ -56,21 +59,27 @@ impl Drawing {
     /// The length of a bond.
     pub const BOND: f64 = 44.0;
     /// The size of a label's font.
-    pub const LETTERS: f64 = 17.0;
+    pub const LETTERS: f64 = 18.0;
 
-    /// Lays `molecule` out.
-    pub fn of(molecule: &Molecule) -> Self {
-        let molecule = &molecule.0;
+    /// Beyond this many atoms the layout would take many seconds.
+    pub const MOST_ATOMS: usize = 250;
+
+    /// Lays `molecule` out, unless it is too large or too tangled.
+    pub fn of(molecule: &Molecule) -> Option<Self> {
+        let molecule =
+            Some(&molecule.0).filter(|molecule| molecule.num_atoms() <= Self::MOST_ATOMS)?;
         let layout = omgkit_depict::generate(molecule, &STYLE);
+        layout.coords.iter().all(|at| at.x.is_finite() && at.y.is_finite()).then_some(())?;
         let scene = render::scene(molecule, &layout, &STYLE);
         // The layout may add hydrogens to carry a wedge. They come last.
         let bounds = render::bounds(&layout.coords, &layout.drawn(molecule), &STYLE);
         let own = layout.coords.iter().take(molecule.num_atoms());
-        Self {
+        Some(Self {
             size: [scene.width, scene.height],
             atoms: own.map(|&at| pair(render::to_canvas(at, bounds, Self::BOND))).collect(),
+            is_stereo_true: layout.misdrawn_stereo.is_empty() && layout.unwedged.is_empty(),
             marks: scene.items.into_iter().flat_map(marks).collect(),
-        }
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use graphcam::data::{self, Format, ReadOptions};
 pub fn read(contents: &[u8]) {
     let mut options = ReadOptions::default();
     check(contents, &options);
-    match contents.len() % 12 {
+    match contents.len() % 13 {
         0 => options.data_format = Some(Format::Json),
         1 => options.data_format = Some(Format::GraphMl),
         2 => options.data_format = Some(Format::Gin),
@@ -19,6 +19,10 @@ pub fn read(contents: &[u8]) {
         8 => options.node_mask = vec!["gt".into()],
         9 => options.data_format = Some(Format::Matrix),
         10 => options.graph_id = Some("id".into()),
+        11 => {
+            options.data_format = Some(Format::Smiles);
+            options.smarts = vec!["ring=[R]@[R]".into()];
+        }
         _ => (options.node_attributes, options.decimal_comma) = (vec!["x".into(); 2], true),
     }
     check(contents, &options);

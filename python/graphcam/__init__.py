@@ -16,6 +16,7 @@ from ._core import Explanation, Mismatch
 from ._errors import UnsupportedModel
 from ._explanations import Explanations
 from ._model import Model, load
+from ._molecules import from_smiles
 
 __all__ = [
     "Explanation",
@@ -24,6 +25,7 @@ __all__ = [
     "Model",
     "UnsupportedModel",
     "__version__",
+    "from_smiles",
     "from_torch",
     "load",
 ]

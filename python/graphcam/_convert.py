@@ -17,6 +17,7 @@ def from_torch(
     arguments: Mapping[str, str] | None = None,
     constants: Mapping[str, Any] | None = None,
     output: int | str | None = None,
+    featurizer: Literal["ogb", "pyg"] | None = None,
 ) -> Model:
     """Converts what `module.forward` computes in eval mode, and checks the result against it.
 
@@ -35,6 +36,9 @@ def from_torch(
         arguments: For arguments of `forward` with other names, their keys, as in `{"h": "x"}`.
         constants: Arguments of `forward` that are the same for every graph.
         output: Which part to take, if `forward` returns a tuple or a dict.
+        featurizer: Whose features of molecules the module was trained on: those of
+            `ogb.utils.smiles2graph`, or of `torch_geometric.utils.from_smiles`. The model then
+            takes SMILES strings, and the examples may be such strings too.
 
     Raises:
         UnsupportedModel: It does something that graphcam cannot, or the result did not agree.
@@ -46,6 +50,5 @@ def from_torch(
             raise
         raise ImportError("from_torch needs torch and torch_geometric; install both") from error
     names = classes, node_columns, edge_columns
-    return convert(
-        module, examples, Options(*names, task, arguments or {}, constants or {}, output)
-    )
+    options = Options(*names, task, arguments or {}, constants or {}, output, featurizer)
+    return convert(module, examples, options)

@@ -5,11 +5,15 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["VERSION", "Explanation", "Mismatch", "Model", "Part", "Shortcut"]
+__all__ = ["VERSION", "Explanation", "Mismatch", "Model", "Part", "Shortcut", "featurize"]
 
 VERSION: str
 
 class Mismatch(RuntimeError): ...
+
+def featurize(
+    smiles: str, featurizer: tuple[str, bool]
+) -> tuple[bytes, list[list[int]], bytes]: ...
 
 @final
 class Part:
@@ -19,6 +23,7 @@ class Part:
         edge_index: NDArray[np.int64],
         numbers: Sequence[NDArray[np.float32] | None],
         names: Sequence[Sequence[str]],
+        molecules: tuple[Sequence[str], tuple[str, bool]] | None = None,
     ) -> Part: ...
 
 @final

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _networkx
+from . import _molecules, _networkx
 from ._core import Part
 from ._schema import Field, Schema, Side
 
@@ -25,10 +25,23 @@ def read(schema: Schema, graphs: Any) -> tuple[list[Part], bool]:
     tensors = _tensors(schema, graphs)
     if tensors is not None:
         return [_part(schema, tensors)], tensors.get("batch") is None
-    if isinstance(graphs, str | bytes | PathLike) or _is_array(graphs) or not _is_list(graphs):
+    if isinstance(graphs, str) and schema.featurizer:
+        return [_molecules.part([graphs], schema.featurizer)], True
+    # A column of pandas or numpy is an array, and may hold strings.
+    if (
+        _is_array(graphs)
+        and getattr(graphs, "ndim", 0) == 1
+        and isinstance(next(iter(graphs), 0), str)
+    ):
+        graphs = list(graphs)
+    if isinstance(graphs, str):
+        raise TypeError(f"expected {_FORMS}, and got str; {_molecules.NO_FEATURIZER}")
+    if isinstance(graphs, bytes | PathLike) or _is_array(graphs) or not _is_list(graphs):
         raise TypeError(f"expected {_FORMS}, and got {type(graphs).__name__}")
-    parts = []
-    for index, graph in enumerate(graphs):
+    parts, rest = [], iter(graphs)
+    for index, graph in enumerate(rest):
+        if index == 0 and isinstance(graph, str):
+            return [_molecules.part([graph, *rest], schema.featurizer)], False
         try:
             tensors = _tensors(schema, graph)
             if tensors is None:

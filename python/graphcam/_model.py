@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from . import _core, _firmware, _graphs
+from . import _core, _firmware, _graphs, _molecules
 from ._explanations import Explanations
 from ._graphs import Floats
 from ._schema import Schema
@@ -28,7 +28,8 @@ class Model:
     """A graph neural network that explains itself. It never changes, so threads may share it.
 
     Wherever a method takes `graphs`, they are a `Data`, a `Batch`, a networkx graph, a tuple
-    `(x, edge_index)` or a dict of arrays, or any list, data set or loader of those.
+    `(x, edge_index)` or a dict of arrays, or any list, data set or loader of those. A model with a
+    `featurizer` also takes a SMILES string, or a list or column of them.
     """
 
     __module__ = "graphcam"
@@ -66,6 +67,15 @@ class Model:
     def integer(self) -> bool:
         """Whether the model is quantised."""
         return bool(self._facts["integer"])
+
+    @property
+    def featurizer(self) -> str | None:
+        """`ogb` or `pyg`, if the model takes SMILES."""
+        return self._schema.featurizer[0] if self._schema.featurizer else None
+
+    def fault(self, smiles: Any) -> str | None:
+        """Why this model cannot take `smiles`, or None if it can. One bad string fails a whole list."""
+        return _molecules.fault(smiles, self._schema.featurizer)
 
     @property
     def node_columns(self) -> list[str]:

@@ -48,6 +48,8 @@ class Schema:
     reads_arcs: bool
     #: If the model reads no more than one can take.
     shortcut: Shortcut | None
+    #: If it takes SMILES: the featurizer's name, and whether that gives chirality.
+    featurizer: tuple[str, bool] | None
 
     @classmethod
     def of(cls, facts: Mapping[str, Any]) -> "Schema":
@@ -64,4 +66,6 @@ class Schema:
         is_plain = len(nodes.fields) == 1 and len(fields) == 3 and not fields[0].of_graph
         is_plain = is_plain and not nodes.labels and not edges.labels
         shortcut = Shortcut([(sys.intern(f.key), f.width) for f in fields]) if is_plain else None
-        return cls(nodes, edges, facts["edge_weights"], facts["reads_arcs"], shortcut)
+        stored = facts["featurizer"]
+        featurizer = stored and (stored["columns"], stored["chirality"])
+        return cls(nodes, edges, facts["edge_weights"], facts["reads_arcs"], shortcut, featurizer)

@@ -101,7 +101,8 @@ impl Explanation {
         (facts.task == Task::Classify).then(|| &*facts.classes[(0..self.outputs()).fold(0, higher)])
     }
 
-    /// The graph coloured by the CAM of `output`, a number or a name; by default the highest.
+    /// The graph coloured by the CAM of `output`, a number or a name; by default the highest. A
+    /// molecule that was given as SMILES is drawn as its structural formula.
     #[pyo3(signature = (output=None))]
     fn svg(&self, py: Python<'_>, output: Option<Output>) -> PyResult<String> {
         let classes = &self.model.facts().classes;
@@ -118,6 +119,10 @@ impl Explanation {
             }
         });
         let place = place.transpose()?;
+        if let Some(molecule) = self.part.get().molecule(self.index) {
+            let picture = || report::picture(self.model.file(), &molecule?, 0, place);
+            return py.detach(picture).map_err(exception);
+        }
         with_graphs(py, &[self.part.clone_ref(py)], |mut data| {
             data.find_undirected();
             report::picture(self.model.file(), &data, self.index, place).map_err(exception)

@@ -1,12 +1,13 @@
 //! The graphs of a call.
 
+use graphcam::chem::{Featurizer, Molecule};
 use graphcam::data::{Arrays, Dataset};
 use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 
-use crate::errors::exception;
+use crate::errors::{bad_value, exception};
 use crate::tensors::{self, Numbers};
 use crate::threads::on_all_cores;
 
@@ -22,6 +23,25 @@ pub struct Part {
     numbers: [Vec<f32>; 3],
     /// The nodes' labels, the arcs', and what the user calls the nodes.
     names: [Vec<String>; 3],
+    /// In place of all that: SMILES strings, and how they become graphs.
+    molecules: Option<(Vec<String>, Featurizer)>,
+}
+
+/// A featurizer's name, and whether it gives chirality.
+type Named = (String, bool);
+
+fn named((name, chirality): &Named) -> PyResult<Featurizer> {
+    Ok(Featurizer::new(name.parse().map_err(bad_value)?).with_chirality(*chirality))
+}
+
+/// A molecule's rows: those of its atoms, the two atoms of each bond, and the rows of those.
+#[pyfunction]
+#[allow(clippy::type_complexity)]
+pub fn featurize(smiles: &str, featurizer: Named) -> PyResult<(Vec<u8>, Vec<[u32; 2]>, Vec<u8>)> {
+    let refusal = |fault| bad_value(format!("\"{smiles:.60}\": {fault}"));
+    let molecule = Molecule::parse(smiles).map_err(refusal)?;
+    let features = named(&featurizer)?.features(&molecule).map_err(refusal)?;
+    Ok((features.atoms.concat(), molecule.bonds().collect(), features.bonds.concat()))
 }
 
 fn listed<T: Element + Copy>(array: PyReadonlyArray1<'_, T>) -> Vec<T> {
@@ -31,19 +51,31 @@ fn listed<T: Element + Copy>(array: PyReadonlyArray1<'_, T>) -> Vec<T> {
 #[pymethods]
 impl Part {
     #[new]
+    #[pyo3(signature = (ends, edge_index, numbers, names, molecules=None))]
     fn new(
         ends: Vec<usize>,
         edge_index: PyReadonlyArray1<'_, i64>,
         numbers: [Option<PyReadonlyArray1<'_, f32>>; 3],
         names: [Vec<String>; 3],
-    ) -> Self {
+        molecules: Option<(Vec<String>, Named)>,
+    ) -> PyResult<Self> {
         let numbers = numbers.map(|array| array.map(listed).unwrap_or_default());
-        Self { ends, edge_index: listed(edge_index), numbers, names }
+        let molecules = molecules.map(|(strings, with)| named(&with).map(|with| (strings, with)));
+        Ok(Self {
+            ends,
+            edge_index: listed(edge_index),
+            numbers,
+            names,
+            molecules: molecules.transpose()?,
+        })
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let numbers = self.numbers.each_ref().map(|list| PyArray1::from_slice(py, list));
-        (&self.ends, PyArray1::from_slice(py, &self.edge_index), numbers, &self.names)
+        let molecules = self.molecules.as_ref();
+        let molecules =
+            molecules.map(|(strings, with)| (strings, (with.columns.to_string(), with.chirality)));
+        (&self.ends, PyArray1::from_slice(py, &self.edge_index), numbers, &self.names, molecules)
             .into_pyobject(py)
     }
 }
@@ -84,11 +116,20 @@ impl Shortcut {
 
 impl Part {
     pub fn graphs(&self) -> usize {
-        self.ends.len()
+        self.molecules.as_ref().map_or(self.ends.len(), |(strings, _)| strings.len())
     }
 
     pub fn dataset(&self) -> graphcam::Result<Dataset> {
-        Dataset::from_arrays("", &[self.arrays()])
+        match &self.molecules {
+            Some((strings, featurizer)) => Dataset::from_smiles(strings, *featurizer),
+            None => Dataset::from_arrays("", &[self.arrays()]),
+        }
+    }
+
+    /// Graph `index` alone, if it is a molecule.
+    pub fn molecule(&self, index: usize) -> Option<graphcam::Result<Dataset>> {
+        let (strings, featurizer) = self.molecules.as_ref()?;
+        Some(Dataset::from_smiles(strings.get(index..=index)?, *featurizer))
     }
 
     fn arrays(&self) -> Arrays<'_> {
@@ -132,6 +173,11 @@ pub fn with_examples<T: Send>(
 }
 
 fn dataset(name: &str, parts: &[Py<Part>]) -> PyResult<Dataset> {
+    if let [only] = parts
+        && only.get().molecules.is_some()
+    {
+        return only.get().dataset().map_err(exception);
+    }
     let arrays = Vec::from_iter(parts.iter().map(|part| part.get().arrays()));
     Dataset::from_arrays(name, &arrays).map_err(exception)
 }

@@ -15,7 +15,7 @@ mod _core {
     use crate::{
         errors::Mismatch,
         explanation::Explanation,
-        graphs::{Part, Shortcut},
+        graphs::{Part, Shortcut, featurize},
         model::Model,
     };
 

@@ -100,6 +100,8 @@ impl Model {
             "reads_arcs": self.file().program().ok().is_none_or(|program| reads_arcs(&program)),
             "node_fields": provenance.node_fields,
             "edge_fields": provenance.edge_fields,
+            "featurizer": provenance.featurizer,
+            "elements": provenance.elements,
         }))
     }
 

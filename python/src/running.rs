@@ -1,5 +1,7 @@
 //! Running a model: on one graph with the least delay, or on many with all cores.
 
+use std::collections::BTreeSet;
+use std::ffi::CString;
 use std::sync::Mutex;
 
 use graphcam::data::Dataset;
@@ -20,6 +22,8 @@ pub struct Facts {
     pub classes: Vec<String>,
     pub task: Task,
     pub exact: bool,
+    /// Those that it was trained on, if they are known.
+    elements: Vec<String>,
 }
 
 /// Loading checks every weight, so it is done once.
@@ -77,7 +81,8 @@ impl Loaded {
     pub fn of(file: ModelFile) -> Self {
         let model = file.runtime();
         let classes = model.class_names().map(String::from).collect();
-        let facts = Facts { classes, task: model.task(), exact: model.is_exact() };
+        let elements = file.provenance().unwrap_or_default().elements;
+        let facts = Facts { classes, task: model.task(), exact: model.is_exact(), elements };
         Self::new((file, facts), |(file, _)| {
             let bare = file.runner();
             Runners { kept: Mutex::new(bare.clone()), bare }
@@ -113,15 +118,23 @@ impl Loaded {
 
     /// What `work` gives for each graph, in order.
     pub fn each(&self, py: Python<'_>, parts: &[Py<Part>], work: Work) -> PyResult<Vec<Vec<f32>>> {
-        let outcomes = with_graphs(py, parts, |data| {
-            Ok(match data.graphs().len() {
+        let (outcomes, new_elements) = with_graphs(py, parts, |data| {
+            let new =
+                data.graphs().iter().flat_map(|graph| graph.new_elements(&self.facts().elements));
+            let outcomes = match data.graphs().len() {
                 1 => vec![self.run_alone(&data, work)],
                 count => self.with_dependent(|_, Runners { bare, .. }| {
                     let run = |runner: &mut _, index| work(runner, &data, index);
                     (0..count).into_par_iter().map_init(|| bare.clone(), run).collect()
                 }),
-            })
+            };
+            Ok((outcomes, BTreeSet::from_iter(new)))
         })?;
+        if !new_elements.is_empty() {
+            let symbols = Vec::from_iter(new_elements).join(", ");
+            let text = format!("training never saw the element {symbols}; trust such results less");
+            PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &CString::new(text)?, 2)?;
+        }
         let (mut each, mut any) = (Vec::with_capacity(outcomes.len()), Cautions::default());
         for outcome in outcomes {
             let (values, cautions) = outcome.map_err(exception)?;

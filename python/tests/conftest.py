@@ -19,7 +19,16 @@ def program():
 
 @pytest.fixture(scope="session")
 def zoo():
-    folder = Path(os.environ.get("GRAPHCAM_DATA", "")) / "zoo"
+    return public("zoo")
+
+
+@pytest.fixture(scope="session")
+def molecules():
+    return public("data/molecules")
+
+
+def public(name):
+    folder = Path(os.environ.get("GRAPHCAM_DATA", "")) / name
     if "GRAPHCAM_DATA" not in os.environ or not folder.is_dir():
-        pytest.skip("GRAPHCAM_DATA names no folder with the zoo")
+        pytest.skip(f"GRAPHCAM_DATA names no folder with {name}")
     return folder

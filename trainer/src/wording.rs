@@ -22,6 +22,11 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("{:?}", shortened(text))
 }
 
+/// The same without escapes, for text in which a `\` means something.
+pub(crate) fn verbatim(text: &str) -> String {
+    format!("\"{}\"", printable(&shortened(text)))
+}
+
 /// The first few of `items`, with commas.
 pub(crate) fn listed(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     const SHOWN: usize = 12;

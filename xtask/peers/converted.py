@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from molecule_baseline import Columns
 from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch_geometric import nn as gnn
@@ -28,25 +29,16 @@ import graphcam
 Row = tuple[str, str]
 
 
-class Columns(nn.Module):
-    def __init__(self, values: dict[str, list[object]], width: int) -> None:
-        super().__init__()
-        self.tables = nn.ModuleList(nn.Embedding(len(each), width) for each in values.values())
-        for table in self.tables:
-            nn.init.xavier_uniform_(table.weight)
-
-    def forward(self, codes: Tensor) -> Tensor:
-        return sum(table(codes[:, i]) for i, table in enumerate(self.tables))
-
-
 class VirtualNodeGin(nn.Module):
     """The shape of the Open Graph Benchmark's baseline for molecules."""
 
     def __init__(self, layers: int = 5, width: int = 300) -> None:
         super().__init__()
         mlp = partial(gnn.MLP, [width, 2 * width, width])
-        self.atoms, self.start = Columns(x_map, width), nn.Embedding(1, width)
-        self.bonds = nn.ModuleList(Columns(e_map, width) for _ in range(layers))
+        self.atoms, self.start = Columns([*map(len, x_map.values())], width), nn.Embedding(1, width)
+        self.bonds = nn.ModuleList(
+            Columns([*map(len, e_map.values())], width) for _ in range(layers)
+        )
         self.convs = nn.ModuleList(gnn.GINEConv(mlp(), train_eps=True) for _ in range(layers))
         self.norms = nn.ModuleList(nn.BatchNorm1d(width) for _ in range(layers))
         self.mixers = nn.ModuleList(mlp(plain_last=False) for _ in range(layers - 1))

@@ -13,7 +13,7 @@ from torch_geometric.data import Data
 
 from .. import _core
 from .._model import Model
-from . import check
+from . import check, molecules
 from .call import Call, copy_of, unwrapped
 from .export import Export
 from .follow import Followed, follow
@@ -34,10 +34,13 @@ class Options:
     arguments: Mapping[str, str]
     constants: Mapping[str, Any]
     output: int | str | None
+    featurizer: str | None
 
 
 def convert(given: Any, graphs: Any, options: Options) -> Model:
-    module, examples = unwrapped(given), read_examples(graphs)
+    module, examples = unwrapped(given), read_examples(graphs, options.featurizer)
+    if options.featurizer is not None:
+        molecules.check_examples(examples, options.featurizer)
     if options.task not in (None, *_TASKS):
         raise ValueError(f"there is no task {options.task!r}; choose one of {', '.join(_TASKS)}")
     inputs = inputs_of(examples)
@@ -89,6 +92,8 @@ def _compiled(
     options: Options,
 ) -> Model:
     export, width = Export(followed, inputs), followed.logits.width
+    if options.featurizer:
+        molecules.check_inputs([*export.nodes, *export.edges], export.edge_weights)
     program = {
         "instructions": export.instructions,
         "layers": export.layers,
@@ -101,6 +106,7 @@ def _compiled(
             "origin": f"converted from {type(module).__name__} in PyTorch, checked",
             "node_fields": _fields("node_columns", options.node_columns, export.nodes),
             "edge_fields": _fields("edge_columns", options.edge_columns, export.edges),
+            "featurizer": options.featurizer and {"columns": options.featurizer, "chirality": True},
         },
     }
     try:

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch_geometric.data import Batch, Data, HeteroData
 
 from .._errors import UnsupportedModel
+from .._molecules import from_smiles
 from . import remedies
 from .values import Domain
 
@@ -34,7 +35,7 @@ class Input:
         return math.prod(self.shape)
 
 
-def _graphs(given: Any) -> Iterator[Data]:
+def _graphs(given: Any, featurizer: Any) -> Iterator[Data]:
     if isinstance(given, HeteroData):
         raise UnsupportedModel(
             f"The examples have several kinds of node.\nInstead: {remedies.ONE_KIND}."
@@ -43,6 +44,8 @@ def _graphs(given: Any) -> Iterator[Data]:
         yield from (given.get_example(index) for index in range(given.num_graphs))
     elif isinstance(given, Data):
         yield given
+    elif isinstance(given, str) and featurizer is not None:
+        yield from _graphs(from_smiles(given, featurizer), featurizer)
     elif isinstance(given, Mapping):
         yield Data(**{key: torch.as_tensor(value) for key, value in given.items()})
     elif isinstance(given, str | Tensor) or not (
@@ -51,7 +54,7 @@ def _graphs(given: Any) -> Iterator[Data]:
         raise TypeError(f"examples must be a list of Data, and one is a {type(given).__name__}")
     else:
         for each in given:
-            yield from _graphs(each)
+            yield from _graphs(each, featurizer)
 
 
 def _plain(index: int, graph: Data) -> Data:
@@ -88,8 +91,8 @@ def emptied(graph: Data) -> Data:
     return empty
 
 
-def read_examples(given: Any) -> list[Data]:
-    graphs = itertools.islice(_graphs(given), MOST_EXAMPLES)
+def read_examples(given: Any, featurizer: str | None = None) -> list[Data]:
+    graphs = itertools.islice(_graphs(given, featurizer), MOST_EXAMPLES)
     examples = [_plain(index, graph) for index, graph in enumerate(graphs)]
     if not any(example.num_nodes for example in examples):
         raise ValueError("from_torch needs at least one example with a node")

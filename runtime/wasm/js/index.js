@@ -55,6 +55,12 @@ import { attributesOf, edgesOf, labelsOf } from "./node-link.js";
  * @property {boolean} saturated
  */
 
+/**
+ * @typedef {object} Featurizer
+ * @property {"ogb" | "pyg"} columns Whose atom and bond features it gives.
+ * @property {boolean} chirality Without it that column is 0, whatever the string says.
+ */
+
 /** The most nodes in a graph. A model and its graph must also fit in 2 GiB of memory. */
 export const MAX_NODES = 2 ** 24;
 
@@ -63,7 +69,7 @@ const DIRECTED = 1;
 const NEIGHBOUR_LISTS = 2;
 const TASKS = /** @type {const} */ (["classify", "multi-label", "regress"]);
 /** The facts in the answer of `load`, and in that of `explain`. */
-const [MODEL_FACTS, RESULT_FACTS] = [12, 5];
+const [MODEL_FACTS, RESULT_FACTS] = [14, 5];
 const NOTHING = new Uint32Array(0);
 
 /**
@@ -87,6 +93,19 @@ const HOLDS_CODES = [true, false, true, false, false];
 const codes = (key, list) => (list ? typed(key, list, "Int32Array") : NOTHING);
 /** @type {(key: string, list: unknown) => ArrayLike<number>} */
 const numbers = (key, list) => (list ? typed(key, list, "Float32Array", "Float64Array") : NOTHING);
+
+/**
+ * A model runs without the record of where it came from, so one that is missing or damaged is empty.
+ * @param {string} text
+ * @returns {{featurizer?: Featurizer, elements?: string[]}}
+ */
+function provenanceOf(text) {
+  try {
+    return JSON.parse(text) ?? {};
+  } catch {
+    return {};
+  }
+}
 
 /**
  * A checked model. It needs no freeing: its memory is collected with it.
@@ -129,7 +148,7 @@ export class Model {
     const { words, floats } = instance;
     const [classes, labels, edgeLabels, attributes, edgeAttributes, layers, task, ...flags] =
       words.subarray(reply, reply + MODEL_FACTS);
-    const [integer, nodeLevel, exact, weights, parallel] = flags;
+    const [integer, nodeLevel, exact, weights, parallel, record, recordBytes] = flags;
     const rows = Array.from(
       { length: classes + labels + edgeLabels },
       (_, row) => reply + MODEL_FACTS + 3 * row,
@@ -166,6 +185,11 @@ export class Model {
     this.edgeWeights = weights === 1;
     /** Whether an edge that is given twice counts twice. @readonly */
     this.parallelArcs = parallel === 1;
+    const provenance = provenanceOf(instance.text(record, recordBytes));
+    /** How it takes SMILES, if it does: see `graphcam/molecules`. @readonly */
+    this.featurizer = provenance.featurizer;
+    /** The elements that it was trained on, if those are known. @readonly */
+    this.elements = Object.freeze(provenance.elements ?? []);
   }
 
   /** The bytes of WebAssembly memory in use. It grows to fit the largest graph so far. */

@@ -1,5 +1,7 @@
 // One instance of graphcam.wasm, whose functions src/lib.rs describes.
 
+import { instantiate } from "./compile.js";
+
 /**
  * @typedef {object} Exports
  * @property {WebAssembly.Memory} memory
@@ -12,24 +14,6 @@
  * @property {(layer: number, words: number) => number} embeddings
  */
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let bundled;
-
-/** @returns {Promise<WebAssembly.Module>} */
-async function compileBundled() {
-  const url = new URL("./graphcam.wasm", import.meta.url);
-  // Unlike an import of "node:fs", this is left alone by bundlers for the browser.
-  const files = globalThis.process?.getBuiltinModule?.("node:fs/promises");
-  if (files && url.protocol === "file:") return WebAssembly.compile(await files.readFile(url));
-  const response = await fetch(url);
-  if (!response.ok) {
-    throw new Error(
-      `cannot fetch ${url} (${response.status}); serve it, or pass the option "wasm"`,
-    );
-  }
-  return WebAssembly.compile(await response.arrayBuffer());
-}
-
 /** The functions of an instance, and views of its memory that follow it when it grows. */
 export class Instance {
   /**
@@ -37,12 +21,8 @@ export class Instance {
    * @returns {Promise<Instance>}
    */
   static async start(wasm) {
-    wasm ??= await (bundled ??= compileBundled().catch((error) => {
-      bundled = undefined;
-      throw error;
-    }));
-    const module = wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm);
-    return new Instance(/** @type {Exports} */ ((await WebAssembly.instantiate(module)).exports));
+    const locate = () => new URL("./graphcam.wasm", import.meta.url);
+    return new Instance(/** @type {Exports} */ (await instantiate(wasm, locate)));
   }
 
   /** @param {Exports} exports */

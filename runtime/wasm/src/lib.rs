@@ -14,7 +14,7 @@ mod memory;
 use core::fmt::Write;
 
 use bytemuck::{cast_slice, checked};
-use graphcam_runtime::{ARITHMETIC_VERSION, Error, Graph, Label, Model};
+use graphcam_runtime::{ARITHMETIC_VERSION, Error, Graph, Label, Model, format};
 use input::Input;
 use memory::{Failure, Memory, take};
 
@@ -40,6 +40,7 @@ pub extern "C" fn load(bytes: usize) -> usize {
         let model = Model::from_bytes(memory.keep(bytes)?)?;
         memory.model = Some(model);
         let (classes, labels) = (model.classes(), model.label_names().count());
+        let provenance = model.section(format::tag::PROVENANCE).unwrap_or_default();
         let facts = [
             classes,
             labels,
@@ -53,6 +54,8 @@ pub extern "C" fn load(bytes: usize) -> usize {
             model.is_exact().into(),
             model.reads_edge_weights().into(),
             model.keeps_parallel_arcs().into(),
+            provenance.as_ptr().addr(),
+            provenance.len(),
         ];
         let biases = model.class_names().zip(model.bias().iter().map(|bias| bias.to_bits()));
         let codes = model.label_names().chain(model.edge_label_names());

@@ -149,11 +149,11 @@ test("a million calls, and many models, leak nothing", async () => {
   assert.ok(after.script - before.script < 1e6, `grew by ${after.script - before.script} bytes`);
 });
 
-test("the module is at most 70 KB gzipped, and has SIMD", (t) => {
+test("the module is under 60 KB gzipped, and has SIMD", (t) => {
   const wasm = readFileSync(join(PACKAGE, "graphcam.wasm"));
   const { length } = gzipSync(wasm);
   t.diagnostic(`${length} bytes gzipped`);
-  assert.ok(length <= 70_000);
+  assert.ok(length < 60_000);
   const multiplyFourFloats = Uint8Array.of(0xfd, 0xe6, 0x01);
   assert.ok(wasm.includes(multiplyFourFloats));
 });
@@ -173,9 +173,22 @@ test("the tarball, installed in an empty folder, runs the README's snippet and h
   assert.match(first, /^-?1 \[( [\d.e-]+,?){2} \] \[( [\d.e-]+,?){4} \]$/);
   assert.equal(second, first);
 
+  copyFileSync(repository("tests/golden/molecules/aromatic.gcam"), join(cwd, "molecules.gcam"));
+  const [, molecules] = /## Molecules.*?```js\n(.*?)```/s.exec(readme);
+  writeFileSync(join(cwd, "molecules.mjs"), molecules);
+  writeFileSync(join(cwd, "molecules.mts"), molecules);
+  assert.match(run(process.execPath, "molecules.mjs"), /^1 \[/);
+
   const misuse = "// @ts-expect-error\nmodel.explain({ nodes: 4, edges: [0, 1] });\n";
   writeFileSync(join(cwd, "snippet.mts"), snippet + misuse);
   const tools = repository("explorer/node_modules");
   const options = "--noEmit --strict --skipLibCheck --module nodenext --types node".split(" ");
-  run(`${tools}/.bin/tsc`, ...options, "--typeRoots", `${tools}/@types`, "snippet.mts");
+  run(
+    `${tools}/.bin/tsc`,
+    ...options,
+    "--typeRoots",
+    `${tools}/@types`,
+    "snippet.mts",
+    "molecules.mts",
+  );
 });

@@ -11,6 +11,8 @@ mod long_runs;
 #[cfg(target_os = "linux")]
 mod memory;
 #[cfg(unix)]
+mod molecules;
+#[cfg(unix)]
 mod outputs;
 #[cfg(unix)]
 mod precision;

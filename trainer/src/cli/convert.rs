@@ -36,6 +36,12 @@ pub(super) fn run(args: Args) -> Result<()> {
     let options = args.read.options_with_all_columns();
     Guard::new(args.force).data([&args.data], &options).check(&args.out, Product::Graphs)?;
     let data = data::load(&args.data, &options)?;
+    if data.featurizer().is_some() {
+        data.columns
+            .problem
+            .iter()
+            .for_each(|problem| output::note(format_args!("no target is written: {problem}")));
+    }
     files::write_in_pieces(&args.out, |file| {
         let mut file = std::io::BufWriter::new(file);
         let written = write::with_targets(&data)

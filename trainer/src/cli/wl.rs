@@ -66,7 +66,11 @@ pub(super) fn run(args: Args) -> Result<()> {
 
 fn chosen<'a>(data: &'a Dataset, index: Option<usize>, flag: &str) -> Result<&'a Graph> {
     let count = data.graphs().len();
-    let graph = index.or((count == 1).then_some(0)).and_then(|index| data.graphs().get(index));
+    let index = match index {
+        Some(number) if data.featurizer().is_some() => Some(data.index(number)?),
+        other => other.or((count == 1).then_some(0)),
+    };
+    let graph = index.and_then(|index| data.graphs().get(index));
     graph.ok_or_else(|| {
         let graphs = counted(count, "graph");
         Error::new(format!("it holds {graphs}; choose one from 0 to {} with {flag}", count - 1))

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::arcs::Arcs;
 use super::dataset::{Chemistry, Dataset};
 use super::graph::{Graph, NodeIds, Written};
-use crate::wording::quoted;
+use crate::wording::{quoted, verbatim};
 use crate::{Error, Result};
 
 /// What turns strings into graphs.
@@ -43,7 +43,7 @@ impl Recipe {
         if smiles.trim().is_empty() {
             return Err("it has no SMILES; fill it in".into());
         }
-        let refusal = |fault| format!("{}: {fault}", quoted(smiles));
+        let refusal = |fault| format!("{}: {fault}", verbatim(smiles));
         let molecule = Molecule::parse(smiles).map_err(refusal)?;
         let features = self.featurizer.features(&molecule).map_err(refusal)?;
         let both_ways = molecule

@@ -69,15 +69,14 @@ pub fn picture(
     let truth = truth.filter(|(_, mask)| mask.contains(&true));
     let (scale, mask) = (Scale::of(cam), truth.map(|(_, mask)| mask.as_slice()));
     let mut subtitle = format!("Predicted {}", verdict(&runtime, data, graph, &result));
-    let molecule = graph.molecule();
-    let (drawing, size) = match &molecule {
-        Some(molecule) => structure::draw(molecule, cam, mask),
-        None => {
-            let part = Part::of(graph, cam);
-            subtitle.extend(part.left_out(graph));
-            (part.draw(data, graph, cam, mask), extent(&part.points))
-        }
-    };
+    let formula = structure::draw(graph, cam, mask);
+    let is_formula = formula.is_some();
+    let (drawing, size) = formula.unwrap_or_else(|| {
+        let part = Part::of(graph, cam);
+        subtitle.extend(part.left_out(graph));
+        subtitle.extend(graph.smiles().map(|_| ". Too large for a formula"));
+        (part.draw(data, graph, cam, mask), extent(&part.points))
+    });
     let new = graph.new_elements(&model.provenance().unwrap_or_default().elements);
     subtitle.extend((!new.is_empty()).then(|| format!(". Training never saw {}", listed(new))));
 
@@ -90,10 +89,16 @@ pub fn picture(
 
     let title = prefixed(data.name(), &graph_title(data, index));
     let letters = (width / 7.0) as usize;
+    // A SMILES string is mostly capitals.
+    let title_letters = if data.name().is_empty() && graph.smiles().is_some() {
+        letters / 2
+    } else {
+        letters * 3 / 4
+    };
     let kind = if result.is_exact() { "CAM" } else { "CAM of the linearised head" };
-    let (noun, strength, mark) = match molecule {
-        Some(_) => ("an atom", structure::STRENGTH, structure::dotted(Circle::new().set("r", 8))),
-        None => ("a node", 1.0, ring(8.0)),
+    let (noun, strength, mark) = match is_formula {
+        true => ("an atom", structure::STRENGTH, structure::dotted(Circle::new().set("r", 8))),
+        false => ("a node", 1.0, ring(8.0)),
     };
     let heading = format!("{kind}: {noun}'s share of the {}", output_title(&runtime, class));
     let mut legend =
@@ -112,7 +117,7 @@ pub fn picture(
         .set("font-size", 13)
         .add(Title::new(legible(&format!("{title}. {subtitle}"), usize::MAX)))
         .add(Rectangle::new().set("width", width).set("height", height).set("fill", "#fff"))
-        .add(text(&title, letters * 3 / 4, 20.0, 28.0).set("font-size", 16).set("font-weight", 600))
+        .add(text(&title, title_letters, 20.0, 28.0).set("font-size", 16).set("font-weight", 600))
         .add(text(&subtitle, letters, 20.0, 48.0).set("fill", GREY))
         .add(drawing)
         .add(legend.set("transform", format!("translate(20 {})", height - FOOTER + 16.0)));

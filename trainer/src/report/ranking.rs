@@ -92,7 +92,7 @@ fn class_name<'m>(model: &Model<'m>, class: usize) -> &'m str {
 }
 
 pub(super) fn label<'d>(data: &'d Dataset, graph: &Graph, node: usize) -> Option<&'d str> {
-    data.label_name(*graph.labels.get(node)?)
+    graph.elements().get(node).copied().or_else(|| data.label_name(*graph.labels.get(node)?))
 }
 
 /// The nodes from the highest CAM to the lowest; of equals, the first in the file.

@@ -73,6 +73,8 @@ pub(super) struct Example {
     pub index: usize,
     pub node_link: String,
     pub masks: BTreeMap<String, Vec<bool>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub smiles: Option<String>,
 }
 
 impl Source {
@@ -182,7 +184,12 @@ impl Example {
             .filter(|(_, graph)| graph.class() == Some(class))
             .min_by_key(|(_, graph)| (unmarked(graph), graph.nodes().abs_diff(EXAMPLE_NODES)))?;
         let node_link = data::write::node_link(data, index).to_string();
-        Some(Self { index, node_link, masks: graph.masks.clone() })
+        Some(Self {
+            index,
+            node_link,
+            masks: graph.masks.clone(),
+            smiles: graph.smiles().map(String::from),
+        })
     }
 }
 

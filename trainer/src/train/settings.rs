@@ -202,18 +202,21 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// What `graphcam train` starts from on molecules.
-    pub fn for_molecules() -> Self {
+    /// What `graphcam train` starts from on molecules. Two layers with residuals keep an atom's CAM
+    /// near its cause, and scored as well as three on the validation parts of public sets.
+    pub fn for_molecules(task: Task) -> Self {
         Self {
             architecture: Architecture::Gine,
+            layers: 2,
             hidden: 64,
-            pooling: Pooling::Mean,
+            pooling: if task == Task::Regress { Pooling::Mean } else { Pooling::Sum },
+            residual: true,
             batch_norm: true,
-            epochs: 100,
+            epochs: 60,
             batch_size: 32,
             learning_rate: 1e-3,
-            weight_decay: 0.0,
-            patience: 30,
+            weight_decay: 1e-3,
+            patience: 20,
             stop_on: StopOn::Metric,
             ..Self::default()
         }

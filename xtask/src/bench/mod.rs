@@ -22,7 +22,7 @@ pub struct Args {
     /// Run only these parts
     parts: Vec<Part>,
     /// The folder that holds data/tu/MUTAG, data/tu/ENZYMES, data/gin/REDDIT-BINARY and
-    /// data/molecules/HIV.csv [default: $GRAPHCAM_DATA]
+    /// data/molecules [default: $GRAPHCAM_DATA]
     #[arg(long)]
     data: Option<PathBuf>,
 }
@@ -43,6 +43,11 @@ enum Part {
     Scaling,
     /// `from_torch` and the Python package, against PyTorch Geometric and `import`
     Python,
+    /// The features of all molecules against RDKit's, and the time from SMILES to a score
+    Molecules,
+    /// What `train` reaches on molecules, beside PyTorch Geometric. It takes over an hour, so it runs
+    /// only if it is named
+    MoleculeTraining,
 }
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -53,10 +58,10 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     products::build(sh)?;
     let bench = Bench::new(sh, sh.create_dir(FOLDER)?, data.join("data"))?;
     let (mut rows, mut sections) = (Vec::new(), Vec::new());
-    for part in Part::value_variants()
-        .iter()
-        .filter(|part| args.parts.is_empty() || args.parts.contains(part))
-    {
+    let is_wanted = |part: &&Part| {
+        args.parts.contains(part) || args.parts.is_empty() && **part != Part::MoleculeTraining
+    };
+    for part in Part::value_variants().iter().filter(is_wanted) {
         match part {
             Part::Host => rows.extend(contests::on_mutag(&bench)?),
             Part::Wasm => rows.push(contests::in_node(&bench)?),
@@ -67,6 +72,10 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
                 sections.extend([scaling::reservoir(&bench)?, scaling::growth(&bench)?])
             }
             Part::Python => sections.push(converted(&bench)?),
+            Part::Molecules => sections.push(molecules(&bench, &["features", "speed"])?),
+            Part::MoleculeTraining => {
+                sections.push(molecules(&bench, &["accuracy", "attribution"])?)
+            }
         }
     }
     if !rows.is_empty() {
@@ -85,4 +94,10 @@ fn converted(bench: &Bench<'_>) -> Result<String> {
     let script = bench.python("converted.py").env("PYTHONPATH", site);
     let script = script.args(["--program", "target/release/graphcam", "--folder", FOLDER]);
     Ok(script.arg("--data").arg(&bench.data).read()? + "\n")
+}
+
+fn molecules(bench: &Bench<'_>, tables: &[&str]) -> Result<String> {
+    let script = bench.python("molecules.py").args(tables);
+    let script = script.args(["--program", "target/release/graphcam", "--folder", FOLDER]);
+    Ok(script.arg("--data").arg(bench.data.join("molecules")).read()? + "\n")
 }

@@ -42,11 +42,14 @@ pub fn build(sh: &Shell) -> Result<()> {
     sh.remove_path("target/firmware/wasm")?;
     let package = sh.create_dir("target/firmware/wasm")?;
     sh.copy_file(&module, package.join("graphcam.wasm"))?;
+    let molecules = module.with_file_name("graphcam_wasm_molecules.wasm");
+    sh.copy_file(molecules, package.join("molecules.wasm"))?;
     let papers = [
         &format!("{CRATE}/package.json"),
         &format!("{CRATE}/README.md"),
         "LICENSE-MIT",
         "LICENSE-APACHE",
+        "LICENSE-THIRD-PARTY",
     ];
     for file in sh.read_dir(format!("{CRATE}/js"))?.into_iter().chain(papers.map(PathBuf::from)) {
         sh.copy_file(file, &package)?;
@@ -61,7 +64,7 @@ pub fn build(sh: &Shell) -> Result<()> {
 
 /// Linters and checks. `build` has run, and target/debug/graphcam is built.
 pub fn check(sh: &Shell) -> Result<()> {
-    cmd!(sh, "cargo fmt --check --manifest-path {CRATE}/Cargo.toml").run()?;
+    cmd!(sh, "cargo fmt --all --check --manifest-path {CRATE}/Cargo.toml").run()?;
     cargo(sh, "clippy", &["--", "-D", "warnings"])?;
     let tools = format!("{EXPLORER}/node_modules/.bin");
     cmd!(sh, "{tools}/eslint --config {EXPLORER}/eslint.config.js --max-warnings 0 .").run()?;

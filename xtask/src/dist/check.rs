@@ -89,7 +89,7 @@ fn fails_with(command: Cmd<'_>, phrase: &str) -> Result<()> {
 
 /// Packages the crates, and builds a new `no_std` crate on the packaged runtime.
 fn package(sh: &Shell, scratch: &Path) -> Result<()> {
-    let crates = ["graphcam-runtime", "graphcam-protocol", "graphcam"]
+    let crates = ["graphcam-chem", "graphcam-runtime", "graphcam-protocol", "graphcam"]
         .map(|name| ["--package", name])
         .concat();
     cmd!(sh, "cargo package --quiet --locked --allow-dirty {crates...} --target-dir {BUILDS}")

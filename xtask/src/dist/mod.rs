@@ -36,7 +36,7 @@ fn pack(sh: &Shell) -> Result<PathBuf> {
     let folder = sh.create_dir(format!("target/dist/{name}"))?;
     cmd!(
         sh,
-        "cp -r {program} target/firmware models docs README.md LICENSE-APACHE LICENSE-MIT {folder}"
+        "cp -r {program} target/firmware models docs README.md LICENSE-APACHE LICENSE-MIT LICENSE-THIRD-PARTY {folder}"
     )
     .run()?;
     for (shell, file) in

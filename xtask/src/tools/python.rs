@@ -38,28 +38,32 @@ pub fn maturin(sh: &Shell) -> Result<PathBuf> {
 /// A Python with PyTorch Geometric, and all that the package's tests and its type checker need.
 pub fn python_with_pyg(sh: &Shell) -> Result<PathBuf> {
     let packages = ["matplotlib==3.11.2", "mypy==2.5.0", "pytest==9.2.0"];
-    with_pyg(sh, "pyg-1", "PyTorch Geometric and pytest", &packages)
+    with_pyg(sh, "pyg-2", "PyTorch Geometric, RDKit and pytest", &packages)
 }
 
 /// A Python with PyTorch Geometric and the other peers of the benchmark.
 pub fn python_peers(sh: &Shell) -> Result<PathBuf> {
     let packages =
-        ["onnx==1.24.0", "onnxruntime==1.32.0", "emx-onnx-cgen==1.4.0", "rdkit==2026.9.3"];
-    with_pyg(sh, "peers-2", "PyTorch Geometric, ONNX Runtime and emx-onnx-cgen", &packages)
+        ["onnx==1.24.0", "onnxruntime==1.32.0", "emx-onnx-cgen==1.4.0", "scikit-learn==1.10.0"];
+    with_pyg(sh, "peers-3", "PyTorch Geometric, ONNX Runtime and emx-onnx-cgen", &packages)
 }
 
 fn with_pyg(sh: &Shell, name: &str, what: &str, more: &[&str]) -> Result<PathBuf> {
-    let packages = [&["torch_geometric==2.8.1", "safetensors==0.8.0"], more].concat();
+    let packages =
+        [&["torch_geometric==2.8.1", "safetensors==0.8.0", "rdkit==2026.9.3"], more].concat();
     let install = |folder: &Path| {
         if conda::client(sh).is_none() {
-            return create(
+            create(sh, folder, &[&[format!("torch=={VERSION}").as_str()], &packages[..]].concat())?;
+        } else {
+            conda::create(
                 sh,
                 folder,
-                &[&[format!("torch=={VERSION}").as_str()], &packages[..]].concat(),
-            );
+                &[&conda::cpu_build("pytorch", VERSION), "python=3.12", "pip"],
+            )?;
+            cmd!(sh, "{folder}/bin/pip install --quiet {packages...}").run()?;
         }
-        conda::create(sh, folder, &[&conda::cpu_build("pytorch", VERSION), "python=3.12", "pip"])?;
-        Ok(cmd!(sh, "{folder}/bin/pip install --quiet {packages...}").run()?)
+        // Only its featurizer is used. One of its dependencies looks for updates at each import.
+        Ok(cmd!(sh, "{folder}/bin/pip install --quiet --no-deps ogb==1.3.6").run()?)
     };
     Ok(cached(sh, name, what, install)?.join("bin/python"))
 }

@@ -70,7 +70,7 @@ impl<'a> Printer<'a> {
         let shown = usize::from(classifies && names.len() == 2)..names.len();
         let mut printer =
             Self { names, classifies, is_node_level: model.is_node_level(), shown, table, json };
-        let header = printer.header(header);
+        let header = printer.header(header.iter().map(|name| as_text(name)).collect());
         printer.write(&header).map(|()| printer)
     }
 

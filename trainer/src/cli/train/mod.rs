@@ -36,13 +36,13 @@ use crate::wording::counted;
 #[command(
     allow_negative_numbers = true,
     after_help = format!("\
-On molecules the defaults are {}.
+On molecules the defaults are {}, and in a regression --pooling mean.
 
 Ctrl-C ends training after the current epoch, and keeps the best model so far.
 
 Examples:
   graphcam train ba2grid --arch gin --layers 3 --hidden 32 --out model.gcam
-  graphcam train BBBP.csv --target p_np --out bbbp.gcam", settings::as_options(&Settings::for_molecules(), &Settings::default()))
+  graphcam train BBBP.csv --target p_np --out bbbp.gcam", settings::as_options(&Settings::for_molecules(Task::Classify), &Settings::default()))
 )]
 pub(super) struct Args {
     #[arg(help = data::HELP)]
@@ -81,14 +81,14 @@ pub(super) fn run(args: Args) -> Result<()> {
     let progress = Progress::new("reading");
     let data = args.read.load_to_split(&args.data, args.split.as_ref().and_then(SplitBy::key))?;
     let targets = Targets::of(&data)?;
+    let task = task(&targets, &asked)?;
     let settings = match (data.featurizer(), asked.architecture.definition().fitting) {
-        (Some(_), Fitting::Gradient) => args.settings.over(Settings::for_molecules()),
+        (Some(_), Fitting::Gradient) => args.settings.over(Settings::for_molecules(task)),
         (Some(_), Fitting::Ridge) | (None, _) => asked.clone(),
     };
     for option in settings::unused(&settings) {
         note(format_args!("{option} has no effect on --arch {}", settings.architecture));
     }
-    let task = task(&targets, &settings)?;
     if task == Task::Regress {
         targets.too_fine().into_iter().for_each(warn);
     }
@@ -100,7 +100,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         test: args.test.unwrap_or(test),
     };
     let split = method.split(&targets, task, shares, settings.seed)?;
-    note_defaults(&data, &method, &settings, &asked, task);
+    note_defaults(&targets, &method, &split, [&settings, &asked], task);
     method.remark_on(&split, &targets, task, shares)?;
     note_what_is_left_out(&data, &settings, &split);
     let mut fit = fit(&data, &settings, &split, &progress)?;
@@ -184,25 +184,26 @@ fn task(targets: &Targets<'_>, settings: &Settings) -> Result<Task> {
 
 /// Says what is done otherwise than was `asked`, because the graphs are molecules.
 fn note_defaults(
-    data: &Dataset,
-    split: &SplitBy,
-    settings: &Settings,
-    asked: &Settings,
+    targets: &Targets<'_>,
+    method: &SplitBy,
+    split: &Split,
+    [settings, asked]: [&Settings; 2],
     task: Task,
 ) {
-    let Some(featurizer) = data.featurizer() else { return };
-    let figure = match (settings.stop_on, task) {
-        (StopOn::Metric, Task::Regress) => "RMSE",
-        (StopOn::Metric, _) if data.classes().len() <= 2 => "ROC-AUC",
-        (StopOn::Metric | StopOn::Loss, _) => "loss",
+    let Some(featurizer) = targets.data.featurizer() else { return };
+    let has_auroc =
+        task == Task::MultiLabel || targets.classes().is_ok_and(|all| all.names.len() == 2);
+    let stopping = match (settings.stop_on, task) {
+        _ if split.validation.is_empty() || settings.patience == 0 => "the last epoch is kept",
+        (StopOn::Metric, Task::Regress) => "the validation RMSE chooses the epoch",
+        (StopOn::Metric, _) if has_auroc => "the validation ROC-AUC chooses the epoch",
+        (StopOn::Metric | StopOn::Loss, _) => "the validation loss chooses the epoch",
     };
     if settings != asked {
         let options = settings::as_options(settings, asked);
         note(format_args!("these are molecules, so the defaults are {options}"));
     }
-    note(format_args!(
-        "the features are those of {featurizer}; the split is {split}, and the validation {figure} chooses the epoch"
-    ));
+    note(format_args!("the features are those of {featurizer}; the split is {method}; {stopping}"));
 }
 
 fn note_what_is_left_out(data: &Dataset, settings: &Settings, split: &Split) {

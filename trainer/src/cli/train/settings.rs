@@ -73,6 +73,9 @@ pub(super) struct SettingsArgs {
     /// Add each layer's input to its output, where they are equally wide
     #[arg(long)]
     residual: bool,
+    /// Do not, on molecules either
+    #[arg(long, conflicts_with = "residual")]
+    no_residual: bool,
     /// Between layers, let all nodes of a graph share a state
     #[arg(long)]
     virtual_node: bool,
@@ -206,6 +209,7 @@ impl SettingsArgs {
     /// What the user typed, and otherwise the `defaults`.
     pub fn over(&self, mut defaults: Settings) -> Settings {
         defaults.batch_norm &= !self.no_batch_norm;
+        defaults.residual &= !self.no_residual;
         let is_given = |name: &str| self.given.0.iter().any(|id| id == name);
         macro_rules! with {
             ($($field:ident)+) => {

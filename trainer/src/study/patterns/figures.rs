@@ -1,6 +1,7 @@
 //! The report's charts and pictures.
 
 use super::cell::{Cell, Model};
+use crate::chem::{Columns, Featurizer};
 use crate::data::Dataset;
 use crate::study::chart::{Chart, Series, Stroke, colour};
 use crate::study::html::Page;
@@ -124,6 +125,12 @@ fn marked(name: &str, example: &Example, pattern: &str) -> Result<Dataset> {
     let mut data = Dataset::from_json("example.json", &example.node_link)?;
     data.origin = format!("{name} example");
     let graph = &mut data.graphs[0];
+    // Its features stay those that were stored. The string only lets it be drawn as a formula.
+    if let Some(smiles) = &example.smiles {
+        let mut molecule = Dataset::from_smiles(&[smiles], Featurizer::new(Columns::Ogb))?;
+        graph.written =
+            molecule.graphs.remove(0).written.filter(|it| it.elements.len() == graph.nodes());
+    }
     let mask = example.masks.get(pattern).filter(|mask| mask.len() == graph.nodes()).cloned();
     let mask = mask.or_else(|| analysis::mask(graph, pattern).map(Vec::from));
     graph.masks = mask.map(|mask| (pattern.to_owned(), mask)).into_iter().collect();

@@ -23,88 +23,77 @@ pub(in crate::data::read) struct Layout {
     pub smiles: usize,
 }
 
-/// A line that may be a header, and the lines below it.
-struct Candidate<'t> {
-    line: &'t str,
-    delimiter: Option<u8>,
-    cells: Vec<String>,
-    below: &'t [&'t str],
-}
-
 impl Layout {
     /// `None` if `text`, which may be only the start of a file, holds something else.
     pub fn find(text: &Text, options: &ReadOptions) -> Result<Option<Self>> {
-        let extension = split_extension(&text.origin).1;
-        let is_told = options.smiles.is_some()
-            || options.data_format == Some(Format::Smiles)
-            || options.data_format.is_none()
-                && matches!(&*extension, "smi" | "smiles" | "cxsmiles");
+        let is_told = match options.data_format {
+            _ if options.smiles.is_some() => true,
+            Some(format) => format == Format::Smiles,
+            None => matches!(&*split_extension(&text.origin).1, "smi" | "smiles" | "cxsmiles"),
+        };
+        // A SMILES string may start with one bracket.
+        let start = text.body.trim_start();
         let is_other = options.data_format.is_some()
             || options.edge_columns.is_some()
             || options.node_table.is_some()
-            || text.body.trim_start().starts_with(['{', '<'])
-            || text
-                .body
-                .trim_start()
-                .strip_prefix('[')
-                .is_some_and(|rest| rest.trim_start().starts_with(['{', '[']));
+            || start.strip_prefix('[').unwrap_or(start).trim_start().starts_with(['{', '[', '<']);
         if is_other && !is_told {
             return Ok(None);
         }
-        let lines = text.body.split('\n').filter(|line| !is_blank(line));
-        let lines = Vec::from_iter(lines.take(HEAD));
-        let candidates = (0..lines.len()).map(|at| Candidate::of(lines[at], &lines[at + 1..]));
-        let candidates = Vec::from_iter(candidates);
-        let Some(top) =
-            candidates.iter().find(|top| !is_comment(top.line.trim()) && !top.is_hint())
+        let lines = Vec::from_iter(text.body.split('\n').filter(|line| !is_blank(line)).take(HEAD));
+        let is_hint = |line: &str| line.trim_matches('"').to_lowercase().starts_with("sep=");
+        let Some(first) = lines.iter().position(|line| !is_comment(line.trim()) && !is_hint(line))
         else {
             return Ok(None);
         };
-        if !is_told && usual_ends(&top.cells).is_some_and(|ends| ends == [0, 1]) {
+        let top = Line::of(&lines[first..]);
+        if !is_told && usual_ends(&top.cells) == Some([0, 1]) {
             return Ok(None);
         }
-        let mut headers = candidates.iter().map(|line| (line, line.columns(options)));
-        let is_header = |(line, columns): &(&Candidate<'_>, Vec<usize>)| {
-            columns.iter().any(|&column| {
-                let is_plain = options.smiles.is_some() || plain(&line.cells[column]) == "smiles";
-                is_plain && std::ptr::eq(*line, top) || line.is_above_molecules(column)
-            })
-        };
-        match headers.find(is_header) {
-            Some((header, columns)) => header.layout(text, &columns).map(Some),
-            None => top.without_a_name(text, options, is_told),
+        let word = options.smiles.as_deref().unwrap_or("smiles").to_lowercase();
+        for place in (0..lines.len()).filter(|&at| lines[at].to_lowercase().contains(&word)) {
+            let line = Line::of(&lines[place..]);
+            let columns = line.named_columns(options);
+            // Among spaces, the word may be a node's name.
+            let is_plain = |column: usize| {
+                options.smiles.is_some()
+                    || line.delimiter.is_some() && plain(&line.cells[column]) == "smiles"
+            };
+            if columns.iter().any(|&at| place == first && is_plain(at) || line.heads_molecules(at))
+            {
+                return line.as_header(text, &columns).map(Some);
+            }
         }
+        top.without_header(text, options, is_told)
     }
 }
 
-impl<'t> Candidate<'t> {
-    fn of(line: &'t str, below: &'t [&'t str]) -> Self {
-        let marks = [b',', b'|', b';', b'\t'].into_iter();
-        let most = marks.max_by_key(|&mark| line.bytes().filter(|&byte| byte == mark).count());
-        let next = below.iter().find(|line| !is_comment(line.trim()));
-        let is_spaced =
-            line.trim().contains(' ') && next.is_none_or(|next| next.trim().contains(' '));
-        let delimiter = match most.filter(|&mark| line.contains(char::from(mark))) {
-            None if is_spaced => None,
-            found => found.or(Some(b',')),
-        };
-        let mut cells = cells(line.trim_start_matches(['#', ' ']), delimiter);
-        // `#` alone heads a column of row numbers.
-        if let Some(first) =
-            cells.first_mut().filter(|first| first.is_empty() && line.starts_with('#'))
-        {
-            *first = "#".into();
-        }
-        Self { line, delimiter, cells, below }
-    }
+/// A line that may be the header.
+struct Line<'t> {
+    text: &'t str,
+    delimiter: Option<u8>,
+    cells: Vec<String>,
+    /// Without comments.
+    below: Vec<&'t str>,
+}
 
-    /// Excel's `sep=;`.
-    fn is_hint(&self) -> bool {
-        self.line.trim_matches('"').to_lowercase().starts_with("sep=")
+impl<'t> Line<'t> {
+    /// The first of `lines`.
+    fn of(lines: &[&'t str]) -> Self {
+        let below =
+            Vec::from_iter(lines[1..].iter().copied().filter(|line| !is_comment(line.trim())));
+        let text = lines[0];
+        let count = |&mark: &u8| text.bytes().filter(|&byte| byte == mark).count();
+        let most = [b',', b'|', b';', b'\t'].into_iter().max_by_key(count);
+        let is_spaced = [text].iter().chain(below.first()).all(|line| line.trim().contains(' '));
+        let delimiter = most.filter(|mark| count(mark) > 0).or((!is_spaced).then_some(b','));
+        // A header may be a comment, and `#` alone heads a column of row numbers.
+        let bare = if delimiter.is_some() { text } else { text.trim_start_matches('#') };
+        Self { text, delimiter, cells: cells(bare, delimiter), below }
     }
 
     /// The columns that are named as one of SMILES would be.
-    fn columns(&self, options: &ReadOptions) -> Vec<usize> {
+    fn named_columns(&self, options: &ReadOptions) -> Vec<usize> {
         let all = |test: fn(&str) -> bool| {
             Vec::from_iter((0..self.cells.len()).filter(|&at| test(&plain(&self.cells[at]))))
         };
@@ -115,55 +104,54 @@ impl<'t> Candidate<'t> {
         }
     }
 
-    fn below(&self, column: usize) -> Vec<String> {
-        let lines = self.below.iter().filter(|line| !is_comment(line.trim()));
-        lines
-            .map(|line| cells(line, self.delimiter).into_iter().nth(column).unwrap_or_default())
-            .collect()
+    /// Whether half of the rows have molecules in `column`, and this is no title above the header.
+    fn heads_molecules(&self, column: usize) -> bool {
+        let has_one = |line: &&&str| {
+            cells(line, self.delimiter)
+                .get(column)
+                .is_some_and(|cell| Molecule::parse(cell).is_ok())
+        };
+        self.below.first().is_some_and(|next| !plain(next).contains("smiles"))
+            && 2 * self.below.iter().filter(has_one).count() >= self.below.len()
     }
 
-    /// Whether half of the rows are molecules, and no other header comes first.
-    fn is_above_molecules(&self, column: usize) -> bool {
-        let cells = self.below(column);
-        let molecules = cells.iter().filter(|cell| Molecule::parse(cell).is_ok()).count();
-        let is_title = self.below.first().is_some_and(|next| plain(next).contains("smiles"));
-        molecules > 0 && 2 * molecules >= cells.len() && !is_title
-    }
-
-    fn layout(&self, text: &Text, columns: &[usize]) -> Result<Layout> {
+    fn as_header(&self, text: &Text, columns: &[usize]) -> Result<Layout> {
         let &[smiles] = columns else {
             let names = listed(columns.iter().map(|&column| &self.cells[column]));
             let message = format!(
                 "several columns may hold the molecules ({names}); choose one with --smiles"
             );
-            return Err(text.error(self.line, message));
+            return Err(text.error(self.text, message));
         };
-        let (delimiter, above) = (self.delimiter, text.line(text.offset(self.line)));
+        let (delimiter, above) = (self.delimiter, text.line(text.offset(self.text)));
         Ok(Layout { delimiter, header: self.cells.clone(), above, smiles })
     }
 
-    /// Where no header names a column of SMILES, this is the first row.
-    fn without_a_name(
+    /// Where no header names a column of SMILES, and this is the first line.
+    fn without_header(
         &self,
         text: &Text,
         options: &ReadOptions,
         is_told: bool,
     ) -> Result<Option<Layout>> {
-        let refuse = |message: String| Err(text.error(self.line, message));
+        let refuse = |message: String| Err(text.error(self.text, message));
         if let Some(name) = &options.smiles {
             let (name, found) = (quoted(name), listed(&self.cells));
             return refuse(format!("there is no column {name}; give --smiles one of {found}"));
         }
-        let words = self.line.split_whitespace().take(1).map(String::from);
-        let below = self.below.iter().filter(|line| !is_comment(line.trim()));
-        let firsts =
-            words.chain(below.filter_map(|line| line.split_whitespace().next().map(String::from)));
-        let firsts = Vec::from_iter(firsts);
-        let suspects =
-            (0..self.cells.len().min(HEAD)).filter(|&column| are_molecules(&self.below(column)));
-        let suspects = Vec::from_iter(suspects);
-        let is_list =
-            are_molecules(&firsts) && Molecule::parse(&firsts[0]).is_ok() && suspects.len() < 2;
+        // A wide matrix of numbers is not worth taking apart.
+        let has_letters = self.below.iter().any(|line| line.contains(['C', 'c']));
+        let rows =
+            self.below.iter().filter(|_| has_letters).map(|line| cells(line, self.delimiter));
+        let rows = Vec::from_iter(rows);
+        let suspects = Vec::from_iter((0..self.cells.len().min(HEAD)).filter(|&column| {
+            are_molecules(rows.iter().map(|row| row.get(column).map_or("", String::as_str)))
+        }));
+        let firsts = [&self.text].into_iter().chain(&self.below);
+        let firsts = Vec::from_iter(firsts.filter_map(|line| line.split_whitespace().next()));
+        let is_list = suspects.len() < 2
+            && Molecule::parse(firsts[0]).is_ok()
+            && are_molecules(firsts.into_iter());
         match suspects[..] {
             [column] if !is_list && usual_ends(&self.cells).is_none() => {
                 let remedy = match Molecule::parse(&self.cells[column]) {
@@ -171,7 +159,8 @@ impl<'t> Candidate<'t> {
                     Err(_) => format!("pass --smiles {}", quoted(&self.cells[column])),
                 };
                 refuse(format!(
-                    "column {} seems to hold SMILES; {remedy}, or pass --data-format edges if the rows are edges",
+                    "column {} seems to hold SMILES; {remedy}, or pass --data-format edges if the \
+                     rows are edges",
                     column + 1
                 ))
             }
@@ -185,17 +174,22 @@ impl<'t> Candidate<'t> {
     }
 }
 
-/// Whether nearly all are, and some are more than a name such as `NO` or `COP` could be by chance.
-fn are_molecules(cells: &[String]) -> bool {
-    let is_molecule = |cell: &&String| Molecule::parse(cell).is_ok();
-    cells.iter().filter(|cell| cell.contains(['(', '=', '[', 'c'])).any(|cell| is_molecule(&cell))
-        && 5 * cells.iter().filter(is_molecule).count() >= 4 * cells.len()
+/// Whether nearly all are, and one is more than a name such as `COOP`, or a bond such as `C=O`, could be.
+fn are_molecules<'c>(cells: impl ExactSizeIterator<Item = &'c str>) -> bool {
+    let all = cells.len();
+    let molecules =
+        Vec::from_iter(cells.filter_map(|cell| Some((cell, Molecule::parse(cell).ok()?))));
+    let is_telling = |(cell, molecule): &(&str, Molecule)| {
+        cell.contains(['(', '=', '[', 'c']) && molecule.elements().len() > 3
+    };
+    5 * molecules.len() >= 4 * all && molecules.iter().any(is_telling)
 }
 
 fn cells(line: &str, delimiter: Option<u8>) -> Vec<String> {
     let Some(delimiter) = delimiter else {
         return line.split_whitespace().map(String::from).collect();
     };
+    // Setting up a reader takes longer than all else that is done to a small file.
     if !line.contains('"') {
         return line.split(char::from(delimiter)).map(cleaned).collect();
     }

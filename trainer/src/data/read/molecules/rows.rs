@@ -129,8 +129,7 @@ impl<'r> Rows<'r> {
             let is_remark = filled > 0
                 && is_comment(cells[0].trim())
                 && (filled == 1 || self.layout.smiles == 0 || filled < width && smiles.is_empty());
-            let is_header =
-                smiles.trim_start_matches(['#', ' ']) == self.header()[self.layout.smiles];
+            let is_header = smiles == self.header()[self.layout.smiles];
             if line <= self.layout.above || is_blank || is_remark || is_header {
                 continue;
             }

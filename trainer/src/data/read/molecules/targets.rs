@@ -36,25 +36,24 @@ pub(super) fn of(table: &Rows<'_>, kept: &[Row], options: &ReadOptions) -> Resul
     let (is_named, mut problem) = (!chosen.is_empty(), None);
     if !is_named {
         let taken = [Some(table.layout.smiles), table.name, split];
-        let others =
-            Vec::from_iter((0..table.header().len()).filter(|&at| !taken.contains(&Some(at))));
+        // pandas leaves its index without a name.
+        let is_other = |at: &usize| !taken.contains(&Some(*at)) && !table.header()[*at].is_empty();
+        let others = Vec::from_iter((0..table.header().len()).filter(is_other));
         let candidates =
             Vec::from_iter(others.iter().copied().filter(|&at| may_be_target(kept, at)));
         let names = listed(candidates.iter().map(|&at| &table.header()[at]));
-        let origin = &table.origin;
-        match candidates.len() {
-            0 => {
-                problem = Some(format!(
-                    "{origin}: no column looks like a target; add one, or name it with --target"
-                ))
-            }
-            1 if others.len() == 1 => chosen = candidates,
-            _ => {
-                problem = Some(format!(
-                    "{origin}: it is not clear what to predict; name it with --target, or several with commas. The candidates are {names}"
-                ))
-            }
-        }
+        let doubt = match candidates.len() {
+            0 => Some("no column looks like a target; add one, or name it with --target".into()),
+            1 if others.len() == 1 => None,
+            1 => Some(format!(
+                "the target is not named; the likely candidate is {names}, so give that to --target"
+            )),
+            _ => Some(format!(
+                "the target is not clear; give --target one or more of the candidates: {names}"
+            )),
+        };
+        chosen.extend(candidates.into_iter().filter(|_| doubt.is_none()));
+        problem = doubt.map(|doubt| format!("{}: {doubt}", table.origin));
     }
     let targets = chosen.into_iter().map(column).collect();
     Ok((Columns { targets, problem, split_key: split.map(column), ..Columns::default() }, is_named))

@@ -25,6 +25,7 @@ mod molecule;
 mod pattern;
 mod ranks;
 mod rings;
+mod sanitise;
 mod scaffold;
 mod stereo;
 

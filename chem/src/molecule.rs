@@ -3,7 +3,7 @@
 use omgkit_core::MolBuilder;
 
 use crate::error::Error;
-use crate::{atoms, hydrogens, scaffold, stereo};
+use crate::{atoms, hydrogens, sanitise, scaffold, stereo};
 
 /// Atoms in the order of the string, without the hydrogens that a count on their neighbour can stand
 /// for.
@@ -34,7 +34,7 @@ impl Molecule {
         let closures = (molecule.num_bonds() + parts).saturating_sub(molecule.num_atoms());
         Error::unless_within(closures, Self::MOST_RINGS, "rings")?;
         hydrogens::fold(&mut molecule);
-        omgkit_chem::sanitize(&mut molecule).map_err(|error| Error::of_chemistry(&error))?;
+        sanitise::run(&mut molecule).map_err(|error| Error::of_chemistry(&error))?;
         stereo::perceive(&mut molecule);
         Ok(Self(molecule))
     }

@@ -1,7 +1,50 @@
-//! What stereochemistry asks of the rings.
+//! Which atoms are in rings, and what stereochemistry asks of those.
 
 use omgkit_chem::Ring;
-use omgkit_core::{BondFlags, MolBuilder};
+use omgkit_core::{AtomFlags, BondFlags, BondOrder, MolBuilder};
+
+/// Flags the atoms and bonds that lie in a ring, and tells whether there are any. A dative bond closes none.
+pub(crate) fn mark(molecule: &mut MolBuilder) -> bool {
+    // A spanning forest: each atom's depth, its parent and their bond. Any other bond closes a ring.
+    let mut forest = vec![None::<[u32; 3]>; molecule.num_atoms()];
+    let (mut waiting, mut closures) = (Vec::with_capacity(forest.len()), Vec::new());
+    for root in 0..forest.len() {
+        if forest[root].is_none() {
+            forest[root] = Some([0, root as u32, u32::MAX]);
+            waiting.push((root as u32, 0, u32::MAX));
+        }
+        while let Some((atom, depth, way_in)) = waiting.pop() {
+            for (other, bond) in molecule.neighbors(atom).filter(|&(_, bond)| bond != way_in) {
+                match forest[other as usize] {
+                    _ if molecule.bonds()[bond as usize].order == BondOrder::Dative => {}
+                    Some(_) => closures.extend((atom < other).then_some((bond, [atom, other]))),
+                    None => {
+                        forest[other as usize] = Some([depth + 1, atom, bond]);
+                        waiting.push((other, depth + 1, bond));
+                    }
+                }
+            }
+        }
+    }
+    for &(closure, mut ends) in &closures {
+        flag(molecule, closure);
+        while ends[0] != ends[1] {
+            let steps = ends.map(|end| forest[end as usize].unwrap_or_default());
+            let deeper = usize::from(steps[1][0] > steps[0][0]);
+            flag(molecule, steps[deeper][2]);
+            ends[deeper] = steps[deeper][1];
+        }
+    }
+    !closures.is_empty()
+}
+
+fn flag(molecule: &mut MolBuilder, index: u32) {
+    let mut bond = molecule.bond_mut(index).expect("it was found in the molecule");
+    bond.flags_mut().insert(BondFlags::IN_RING);
+    for end in [bond.get().begin, bond.get().end] {
+        molecule.atom_mut(end).expect("a bond has two ends").flags.insert(AtomFlags::IN_RING);
+    }
+}
 
 pub(crate) struct Rings(Vec<Ring>);
 

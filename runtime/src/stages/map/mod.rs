@@ -9,6 +9,8 @@ mod chain;
 mod frame;
 mod inputs;
 mod step;
+#[cfg(x86_simd)]
+mod wide;
 
 pub(crate) use chain::{Domain, run};
 pub(crate) use frame::Sources;

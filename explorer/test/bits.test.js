@@ -29,11 +29,12 @@ after(async () => {
 });
 
 /** Graphs of 1 to 300 nodes, some directed, with lone nodes, self-loops and repeated edges. */
-function graphsFor({ labels, attributes, edgeLabels, edgeAttributes, edgeWeights }) {
+function graphsFor({ labels, attributes, edgeLabels, edgeAttributes, edgeWeights, featurizer }) {
   const random = randomLcg(0.25);
   const below = (end) => Math.floor(random() * end);
-  // A second attribute may pick a row of an embedding table.
-  const number = (_, column) => (column === 1 ? below(4) : (below(512) - 256) / 256);
+  // A second attribute may pick a row of an embedding table, and all of a molecule's do.
+  const mixed = (_, column) => (column === 1 ? below(4) : (below(512) - 256) / 256);
+  const number = featurizer ? () => below(2) : mixed;
   const row = (length) => (length > 0 ? Array.from({ length }, number) : undefined);
   return [1, 2, 5, 9, 17, 18, 25, 33, 64, 300].map((size, index) => ({
     directed: index % 3 === 2,

@@ -24,7 +24,7 @@ SETS = ["BBBP", "bace", "ESOL", "tox21", "HIV", "benzene", "logic7", "logic8", "
 
 HARD = {
     "hydrogens": r"[H]O[H] [H][H] [2H]C [H-].[Na+] c1ccn([H])c1 [H:1]C *[H] [H]/N=C(/C)N "
-    r"[H]/C(F)=C(\[H])Cl C[C@]([H])(N)O [H][C@](C)(N)O [H][Pt@SP1](F)(Cl)Br",
+    r"[H]/C(F)=C(\[H])Cl C[C@]([H])(N)O [H][C@](C)(N)O [H][P@TB1](F)(Cl)(Br)I",
     "clean-up": "CN(=O)=O CN=N#N O=Cl(=O)(=O)O CN(C)(C)[Fe] N->[Pt](Cl)(Cl)<-N C=P(=O)O",
     "aromaticity": "C1=CC=CC=CC=C1 O=C1C=CC(=O)C=C1 O=c1cc[nH]cc1 C1=CC2=CC=CC=CC2=C1 "
     "[CH-]1C=CC=C1 c1cc[se]c1 C1=CC=C2C(=C1)C1=CC=CC=C21 C12C3C4C1C5C2C3C45",
@@ -49,6 +49,9 @@ def spellings(smiles):
     molecule = Chem.MolFromSmiles(smiles)
     shuffled = Chem.MolToRandomSmilesVect(molecule, 1, randomSeed=1)[0]
     whole = Chem.MolToSmiles(Chem.AddHs(molecule))
+    # RDKit turns E into Z where the mark of an [H] passes to a ring closure.
+    if Chem.CanonSmiles(whole) != Chem.MolToSmiles(molecule):
+        whole = smiles
     Chem.Kekulize(molecule, clearAromaticFlags=True)
     return [smiles, shuffled, Chem.MolToSmiles(molecule, kekuleSmiles=True), whole]
 
@@ -71,6 +74,17 @@ def column(path):
 @pytest.mark.parametrize("kind", HARD)
 def test_hard_cases_have_rdkit_s_features(kind):
     assert differing(HARD[kind].split()) == []
+
+
+def test_a_hydrogen_beside_a_ring_closure_keeps_its_side():
+    ours = graphcam.from_smiles("[H]/C1=C(/[H])CCCCCC1")["edge_attr"][:, 1].max()
+    assert ours == smiles2graph("C1CC/C=C/CCC1")["edge_feat"][:, 1].max() == 2
+
+
+def test_what_pyg_has_no_number_for_is_refused_as_there():
+    for featurize in (from_smiles, lambda smiles: graphcam.from_smiles(smiles, "pyg")):
+        with pytest.raises(ValueError, match="not in list|no number for the hybridisation"):
+            featurize("N[Pt@SP1](F)(Cl)Br")
 
 
 @pytest.mark.parametrize("name", SETS)

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { Model } from "../../../target/firmware/wasm/index.js";
 import { SmilesReader } from "../../../target/firmware/wasm/molecules.js";
 
@@ -42,4 +43,12 @@ test("what is no molecule throws, and the reader goes on", async () => {
   ]) {
     assert.ok(reader.read(longest, model).nodes > 990);
   }
+});
+
+test("the core stays free of it", (t) => {
+  const [core, own] = ["graphcam", "molecules"].map((name) =>
+    file(`target/firmware/wasm/${name}.wasm`),
+  );
+  t.diagnostic(`${gzipSync(own).length} bytes gzipped`);
+  assert.deepEqual([core.includes("aromatic"), own.includes("aromatic")], [false, true]);
 });

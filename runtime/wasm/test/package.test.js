@@ -40,6 +40,8 @@ test("a model describes itself", () => {
       edgeAttributes: 0,
       edgeWeights: false,
       parallelArcs: false,
+      featurizer: undefined,
+      elements: [],
     },
   );
 });

@@ -103,6 +103,7 @@ fn what_is_unclear_is_refused_with_its_remedy() {
         ("train wide.csv --target logP --out new.gcam", "wide.csv:1: there is no column \"logP\""),
         ("train ba2motif --split scaffold --out new.gcam", "only molecules"),
         ("explain model.gcam c1cccc1", "no pattern of double bonds"),
+        ("explain model.gcam CCX", "'X' cannot stand at character 3"),
         ("explain model.gcam missing(1).csv", "check the path"),
         ("explain model.gcam CCO --featurizer pyg", "the model's featurizer is ogb"),
     ] {

@@ -194,6 +194,9 @@ fn note_defaults(
     let has_auroc =
         task == Task::MultiLabel || targets.classes().is_ok_and(|all| all.names.len() == 2);
     let stopping = match (settings.stop_on, task) {
+        _ if matches!(settings.architecture.definition().fitting, Fitting::Ridge) => {
+            "the head is solved in one go"
+        }
         _ if split.validation.is_empty() || settings.patience == 0 => "the last epoch is kept",
         (StopOn::Metric, Task::Regress) => "the validation RMSE chooses the epoch",
         (StopOn::Metric, _) if has_auroc => "the validation ROC-AUC chooses the epoch",

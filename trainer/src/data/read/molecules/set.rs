@@ -84,7 +84,9 @@ pub(in crate::data::read) fn read_typed(
             && !source.contains(['_', ' '])
             && !has_ending(source)
             || source.contains('1') && outside_brackets.flat_map(str::chars).all(is_formula));
-    if !is_meant && Molecule::parse(source).is_err() {
+    // Beside a model of molecules, it is a string unless it looks like a path.
+    let is_expected = options.featurizer.is_some() && !source.contains(['/', '.']);
+    if !is_meant && !is_expected && Molecule::parse(source).is_err() {
         return Ok(None);
     }
     let recipe = options.recipe(&quoted(source))?;

@@ -3,6 +3,9 @@
 use std::io::Write;
 
 use graphcam::data::{self, ReadOptions};
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use super::sample::{folder, text};
@@ -144,4 +147,23 @@ fn convert_writes_the_columns_of_either_library() {
     let [direct, converted] = ["set.csv", "set.jsonl"]
         .map(|name| folder.run(&format!("explain model.gcam {name} --json")).json());
     assert_eq!(direct["cam"], converted["cam"]);
+}
+
+#[test]
+fn no_jumble_of_lines_makes_the_reader_panic() {
+    let pieces = ["smiles", "# ", "#", "CCO", "c1ccccc1", "[H]", "|r|", "name", "1", "é", "sep=;"];
+    let marks = ["\n", "\n", "\n", "\r", " ", " ", ",", ";", "\t", "\"", ""];
+    let (mut random, mut read) = (ChaCha8Rng::seed_from_u64(0), 0);
+    for round in 0..6000 {
+        let mut pick = |from: &[&'static str]| *from.choose(&mut random).unwrap();
+        let text = String::from_iter(
+            (0..round % 9).flat_map(|_| [pick(&pieces), pick(&marks), pick(&marks)]),
+        );
+        let name = ["jumble.smi", "jumble.csv"][round % 2];
+        match data::parse(name, text.as_bytes(), &ReadOptions::default()) {
+            Ok(data) => read += usize::from(data.featurizer().is_some()),
+            Err(error) => assert!(error.to_string().starts_with(name), "{error}"),
+        }
+    }
+    assert!(read > 300, "{read}");
 }

@@ -71,11 +71,14 @@ fn a_molecule_model_quantises_and_runs_on_a_chip() {
     folder.run("train set.csv --target oxygen --hidden 16 --epochs 5 --out new.gcam").ok();
     folder.run("quantize new.gcam --calibrate set.csv --out small.gcam").ok();
     let firmware = repository("target/firmware");
-    let line = format!(
-        "verify small.gcam set.csv --emulate cortex-m4 --limit 5 --firmware {}",
-        firmware.display()
-    );
-    assert_eq!(folder.run(&format!("{line} --json")).json()["mismatches"], 0);
+    // At this width the host takes its one-pass steps, which no chip has.
+    for model in ["new.gcam", "small.gcam"] {
+        let line = format!(
+            "verify {model} set.csv --emulate cortex-m4 --limit 12 --json --firmware {}",
+            firmware.display()
+        );
+        assert_eq!(folder.run(&line).json()["mismatches"], 0);
+    }
 }
 
 #[test]

@@ -125,7 +125,7 @@ impl<'r> Rows<'r> {
             let smiles =
                 cells.get(self.layout.smiles).map(|cell| cleaned(cell)).unwrap_or_default();
             // In a table of one column, `""` is a molecule that is missing.
-            let is_blank = filled == 0 && (width > 1 || !cells[0].is_empty());
+            let is_blank = filled == 0 && cells != [""];
             let is_remark = filled > 0
                 && is_comment(cells[0].trim())
                 && (filled == 1 || self.layout.smiles == 0 || filled < width && smiles.is_empty());

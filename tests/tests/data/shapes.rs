@@ -28,7 +28,6 @@ fn what_is_no_list_of_edges_is_called_by_its_name() {
         ("a b c\nb a c\nc a b\n", ["adjacency list", "--edge-columns"]),
         ("0.5 1.25\n0.75 3.5\n2.5 0.1\n", ["measurements", "--edge-columns"]),
         ("id,label\n0,1\n1,0\n2,1\n", ["a row for each node", "--graph-table"]),
-        ("smiles,activity\nCCO,1\nCCN,0\n", ["molecule", "--edge-columns"]),
         ("from to\n1 11 12\n2 12 13\n", ["in:2:", "row names"]),
         ("\"V1\" \"V2\"\n\"1\" 1 2\n\"2\" 2 3\n", ["row names", "--edge-columns"]),
         ("gene partner\nTP53 MDM2\nMDM2 CDK4\n", ["in:1:", "--edge-header"]),

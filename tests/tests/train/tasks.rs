@@ -129,7 +129,7 @@ fn what_cannot_be_done_is_refused_and_what_is_ignored_is_named() {
         ("--class-weights heavy", "write balanced"),
         ("--target mass --task regress --class-weights balanced", "no classes to weigh"),
         ("--target mass --task multi-label", "neither 0 nor 1"),
-        ("--split scaffolds", "write random, group:KEY or column:KEY"),
+        ("--split scaffolds", "write random, scaffold, group:KEY or column:KEY"),
     ] {
         bench.train(options).fails(2, &[phrase]);
     }

@@ -101,7 +101,6 @@ impl Model {
             "node_fields": provenance.node_fields,
             "edge_fields": provenance.edge_fields,
             "featurizer": provenance.featurizer,
-            "elements": provenance.elements,
         }))
     }
 

@@ -14,18 +14,9 @@ const MOST_MASKS: usize = 1 << 14;
 /// `None` unless each pattern matches, and some valid mask leaves an atom out.
 pub(super) fn best_auroc(graph: &Graph, scores: &[f32]) -> Option<f64> {
     let patterns = &graph.written.as_ref()?.matches;
-    // From 0, and shared among equals.
-    let ranks = Vec::from_iter(scores.iter().map(|score| {
-        let count =
-            |test: fn(&f32, &f32) -> bool| scores.iter().filter(|other| test(other, score)).count();
-        (count(f32::lt) + count(f32::le) - 1) as f64 / 2.0
-    }));
-    let auroc = |mask: &Vec<bool>| {
-        let marked =
-            Vec::from_iter(ranks.iter().zip(mask).filter(|pair| *pair.1).map(|pair| pair.0));
-        let (inside, outside) = (marked.len() as f64, (mask.len() - marked.len()) as f64);
-        let wins = marked.into_iter().sum::<f64>() - inside * (inside - 1.0) / 2.0;
-        (inside * outside > 0.0).then(|| wins / (inside * outside))
+    let mut scratch = vec![0; scores.len()];
+    let mut auroc = |mask: &Vec<bool>| {
+        graphcam_runtime::auroc(scores, mask, &mut scratch).expect("a finite score for each atom")
     };
     let mut masks = BTreeSet::from([vec![false; scores.len()]]);
     for matches in patterns {

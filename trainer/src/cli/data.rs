@@ -215,17 +215,34 @@ pub(super) fn load(source: &Path, options: &ReadOptions) -> Result<Dataset> {
 /// Warns if any of `graphs` has an element that `model` was not trained on.
 pub(super) fn flag_new_elements(model: &ModelFile, data: &Dataset, graphs: &[usize]) {
     let seen = model.provenance().unwrap_or_default().elements;
-    let each =
-        graphs.iter().filter_map(|&index| Some(data.graphs().get(index)?.new_elements(&seen)));
-    let each = Vec::from_iter(each.filter(|new| !new.is_empty()));
-    if !each.is_empty() {
-        output::warn(of_new_elements(each.len(), &BTreeSet::from_iter(each.into_iter().flatten())));
+    let mut found = NewElements::default();
+    for graph in graphs.iter().filter_map(|&index| data.graphs().get(index)) {
+        found.add(&graph.new_elements(&seen));
     }
+    found.warn();
 }
 
-pub(super) fn of_new_elements(molecules: usize, elements: &BTreeSet<&str>) -> String {
-    let (molecules, elements) = (counted(molecules, "molecule"), listed(elements));
-    format!(
-        "elements that training never saw ({elements}) are in {molecules}; trust those results less"
-    )
+/// The elements that training never saw, over many molecules.
+#[derive(Default)]
+pub(super) struct NewElements {
+    molecules: usize,
+    elements: BTreeSet<&'static str>,
+}
+
+impl NewElements {
+    /// Takes those of one molecule.
+    pub fn add(&mut self, elements: &BTreeSet<&'static str>) {
+        self.molecules += usize::from(!elements.is_empty());
+        self.elements.extend(elements);
+    }
+
+    pub fn warn(&self) {
+        if self.molecules > 0 {
+            let (molecules, elements) =
+                (counted(self.molecules, "molecule"), listed(&self.elements));
+            output::warn(format_args!(
+                "elements that training never saw ({elements}) are in {molecules}; trust those results less"
+            ));
+        }
+    }
 }

@@ -126,9 +126,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         Split::All => None,
     };
     drop(progress);
-    if data.level == Level::Graph {
-        data::flag_new_elements(&model, &data, &examples);
-    }
+    data::flag_new_elements(&model, &data, &examples);
     if options.class.is_some() && evaluation.class.is_empty() {
         note("--class has no effect on a regression or at node level");
     }

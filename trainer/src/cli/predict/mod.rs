@@ -11,7 +11,7 @@ use printer::Printer;
 use rayon::prelude::*;
 use score::{Entry, Scorer};
 
-use super::data::{self, ReadArgs};
+use super::data::{self, NewElements, ReadArgs};
 use super::guard::{self, Guard, Product};
 use super::progress::Progress;
 use super::{interrupt, output};
@@ -168,8 +168,7 @@ fn score_all(
 struct Tally {
     rows: usize,
     failed: usize,
-    with_new_elements: usize,
-    new_elements: std::collections::BTreeSet<&'static str>,
+    new_elements: NewElements,
     inexact: usize,
 }
 
@@ -178,8 +177,7 @@ impl Tally {
         self.rows += 1;
         match &entry.outcome {
             Ok(scores) => {
-                self.with_new_elements += usize::from(!scores.new_elements.is_empty());
-                self.new_elements.extend(&scores.new_elements);
+                self.new_elements.add(&scores.new_elements);
                 self.inexact += usize::from(scores.caution.is_some());
             }
             Err(fault) => {
@@ -195,9 +193,7 @@ impl Tally {
         if self.failed > SPELLED_OUT {
             output::note(format_args!("no score for {} more", self.failed - SPELLED_OUT));
         }
-        if self.with_new_elements > 0 {
-            output::warn(data::of_new_elements(self.with_new_elements, &self.new_elements));
-        }
+        self.new_elements.warn();
         if self.inexact > 0 {
             output::note(format_args!(
                 "the result is less exact in {}; the output says why",

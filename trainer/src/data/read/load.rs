@@ -41,11 +41,14 @@ pub fn load(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset> 
             reader.name = whole.file_name().unwrap_or_default().to_string_lossy().into();
             collection::read(&mut reader, Folder::on_disk(path, limits::FOLDER_DEPTH)?)?;
         }
-        _ if path.exists() => reader.file(path, &origin)?,
-        _ => match molecules::read_typed(&origin, options)? {
-            Some(molecule) => return Ok(molecule),
-            None => reader.file(path, &origin)?,
-        },
+        _ => {
+            if !path.exists()
+                && let Some(molecule) = molecules::read_typed(&origin, options)?
+            {
+                return Ok(molecule);
+            }
+            reader.file(path, &origin)?;
+        }
     }
     reader.finish(&origin)
 }

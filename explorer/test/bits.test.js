@@ -57,7 +57,9 @@ function graphsFor({ labels, attributes, edgeLabels, edgeAttributes, edgeWeights
 function bits(model, { logits, probabilities = [], cam = [], offset = [], ...result }) {
   const floats = Float32Array.from([logits, probabilities, cam, offset].flat(2));
   const classes = model.task === "classify" ? (result.class ?? result.classes) : undefined;
-  return [classes, result.converged, result.saturated, ...new Uint32Array(floats.buffer)];
+  // The host has an entry for each column, and the package one for each value.
+  const outside = new Set((result.out_of_range ?? result.outOfRange).map(({ column }) => column));
+  return [classes, result.converged, result.saturated, outside, ...new Uint32Array(floats.buffer)];
 }
 
 const paths = ["models", "tests", "runtime/testdata"].flatMap((top) =>

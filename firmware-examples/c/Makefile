@@ -10,14 +10,14 @@ BUILD    ?= target/$(FLOAT)
 
 ifeq ($(FLOAT),hard)
   CPU    := -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16
-  TARGET := thumbv7em-none-eabihf
+  TARGET := cortex-m4
 else
   CPU    := -mcpu=cortex-m0 -mfloat-abi=soft
-  TARGET := thumbv6m-none-eabi
+  TARGET := cortex-m0
 endif
 
 CFLAGS  := $(CPU) -mthumb -std=c11 -O2 -Wall -Wextra -Wpedantic -Werror
-LDFLAGS := -nostartfiles -T board.ld -Wl,--gc-sections,-z,noexecstack \
+LDFLAGS := -nostartfiles -T ../board/board.ld -Wl,--gc-sections,-z,noexecstack \
            -specs=nano.specs -specs=nosys.specs -u _printf_float
 
 .PHONY: all run
@@ -26,7 +26,7 @@ LDFLAGS := -nostartfiles -T board.ld -Wl,--gc-sections,-z,noexecstack \
 all:
 	mkdir -p "$(BUILD)"
 	"$(GRAPHCAM)" embed "$(MODEL)" --format c --out "$(BUILD)/model.h"
-	arm-none-eabi-gcc $(CFLAGS) -I . -I "$(BUILD)" -I "$(LIBRARY)/include" "$(MAIN)" board.c \
+	arm-none-eabi-gcc $(CFLAGS) -I ../board -I "$(BUILD)" -I "$(LIBRARY)/include" "$(MAIN)" ../board/board.c \
 	    $(LDFLAGS) -L "$(LIBRARY)/lib/$(TARGET)" -lgraphcam -o "$(BUILD)/firmware.elf"
 
 run: all

@@ -8,9 +8,7 @@
 
 enum { MAX_NODES = 64, MAX_ARCS = 160 };
 
-// The server keeps the graph that it is sent beside the workspace.
-#define GRAPH_WORDS (5 + (2 + MODEL_ATTRIBUTES) * MAX_NODES + MAX_ARCS)
-#define WORDS (MODEL_WORKSPACE_WORDS(MAX_NODES, MAX_ARCS) + GRAPH_WORDS)
+#define WORDS MODEL_SERVER_WORDS(MAX_NODES, MAX_ARCS)
 static uint32_t workspace[WORDS];
 
 #define TRY(call)                                        \

@@ -145,13 +145,23 @@ def _edge_index(value: Any, is_needed: bool) -> NDArray[np.int64]:
     raise ValueError(f"edge_index must have the shape [2, edges], not {list(array.shape)}{hint}")
 
 
+def _by_name(field: Field, value: Any) -> Any:
+    """The model's columns of a data frame, unless either has no names for them."""
+    names = list(getattr(value, "columns", ()))
+    if not field.columns or not any(isinstance(name, str) for name in names):
+        return value
+    if missing := [column for column in field.columns if column not in names]:
+        raise ValueError(f"the model reads the column {missing[0]!r}, and {field.key} has {names}")
+    return value[list(field.columns)]
+
+
 def _rows(field: Field, noun: str, tensors: Mapping[str, Any], count: int | None) -> Floats:
     key, width, value = field.key, field.width, tensors.get(field.key)
     if value is None:
         if count == 0:
             return np.empty((0, width), np.float32)
         raise ValueError(f"the model reads {key} from each {noun}, and the graph has none")
-    array = _numbers(key, value)
+    array = _numbers(key, _by_name(field, value))
     if array.ndim == 0 or array.size != len(array) * width:
         raise ValueError(
             f"the model reads {key} with {width} numbers for each {noun}, "

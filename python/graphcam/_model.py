@@ -87,6 +87,38 @@ class Model:
         """The same for each edge, without its weight."""
         return self._schema.edges.columns
 
+    @property
+    def schema_hash(self) -> int:
+        """A hash of the columns, labels and classes, by which firmware tells whether a model fits."""
+        return int(self._facts["schema_hash"])
+
+    @property
+    def version(self) -> int:
+        """The number that `with_version` or `graphcam stamp` gave it, or 0."""
+        return int(self._facts["user_version"])
+
+    def with_version(self, version: int) -> "Model":
+        """This model with a number by which firmware can tell the newer of two."""
+        if version not in range(1 << 32):
+            raise ValueError(f"a version is a whole number from 0 to {(1 << 32) - 1}, not {version!r}")
+        return Model(self._core.with_user_version(version))
+
+    def with_ranges(self, graphs: Any) -> "Model":
+        """This model with the range of each column in `graphs`, which should be all of training.
+
+        From then on, a result for inputs outside of those is flagged: here, and on every device.
+        """
+        return Model(self._core.with_ranges(self._read(graphs)))
+
+    def out_of_range(self, graphs: Any) -> list[Any]:
+        """The columns in which a graph is unlike those of training, or such a list for each graph.
+
+        The keys are those of `graphcam explain --json`. A model without ranges finds none.
+        """
+        parts, is_alone = _graphs.read(self._schema, graphs)
+        each = json.loads(self._core.out_of_range(parts))
+        return list(each[0] if is_alone else each)
+
     def predict(self, graphs: Any = None, /, *arrays: Any, **named: Any) -> Floats:
         """What the module's `forward` returns, with a row for each graph, or for each node.
 
@@ -173,8 +205,9 @@ class Model:
     ) -> dict[str, Any]:
         """Compares a device's results with the host's, and raises `Mismatch` if a bit differs.
 
-        `emulate` is `cortex-m4`, `cortex-m0` or `riscv32`, which need QEMU, or `wasm`, which needs
-        Node; `port` is the serial port of a board. The keys are those of `graphcam verify --json`.
+        `emulate` is `cortex-m0`, `cortex-m4`, `cortex-m33`, `cortex-m55` or `riscv32`, which need
+        QEMU, or `rp2040` or `wasm`, which need Node; `port` is the serial port of a board. The keys
+        are those of `graphcam verify --json`.
         """
         parts = self._read(graphs)
         if emulate is not None and port is None:

@@ -28,7 +28,10 @@ def tensors(schema: Schema, graph: Any) -> dict[str, Any]:
     if schema.edge_weights:
         found["edge_weight"] = _values(Field("edge_weight", 1), "edge", arcs)
     found |= {f.key: graph.graph.get(f.key) for f in schema.nodes.fields if f.of_graph}
-    return found | _side(schema.nodes, list(graph.nodes(data=True))) | _side(schema.edges, arcs)
+    nodes = list(graph.nodes(data=True))
+    if schema.labels_are_ids:
+        nodes = [(node, {"label": node} | data) for node, data in nodes]
+    return found | _side(schema.nodes, nodes) | _side(schema.edges, arcs)
 
 
 def _side(side: Side, rows: Rows) -> dict[str, Any]:

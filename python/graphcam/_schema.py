@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from ._core import Shortcut
@@ -46,6 +47,7 @@ class Schema:
     edges: Side
     edge_weights: bool
     reads_arcs: bool
+    labels_are_ids: bool
     #: If the model reads no more than one can take.
     shortcut: Shortcut | None
     #: If it takes SMILES: the featurizer's name, and whether that gives chirality.
@@ -57,7 +59,9 @@ class Schema:
 
         def side(noun: str, prefix: str, usual_key: str) -> Side:
             width, fields = facts[f"{prefix}attributes"], facts[f"{noun}_fields"]
-            known = [Field(**field) for field in fields] or [Field(usual_key, width)] * (width > 0)
+            fields = fields or [{"key": usual_key, "width": width}] * (width > 0)
+            names = iter(facts[f"{noun}_columns"])
+            known = [Field(**f | {"columns": list(islice(names, f["width"]))}) for f in fields]
             return Side(noun, known, facts[f"{prefix}labels"], f"{prefix}label", usual_key)
 
         nodes, edges = side("node", "", "x"), side("edge", "edge_", "edge_attr")
@@ -68,4 +72,5 @@ class Schema:
         shortcut = Shortcut([(sys.intern(f.key), f.width) for f in fields]) if is_plain else None
         stored = facts["featurizer"]
         featurizer = stored and (stored["columns"], stored["chirality"])
-        return cls(nodes, edges, facts["edge_weights"], facts["reads_arcs"], shortcut, featurizer)
+        flags = facts["edge_weights"], facts["reads_arcs"], facts["labels_are_ids"]
+        return cls(nodes, edges, *flags, shortcut, featurizer)

@@ -92,6 +92,17 @@ impl Explanation {
         self.model.facts().exact
     }
 
+    /// The columns in which the graph is unlike those of training, as `Model.out_of_range` gives them.
+    #[getter]
+    fn out_of_range<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let found = with_graphs(py, &[self.part.clone_ref(py)], |data| {
+            let found =
+                graphcam::out_of_range(&self.model.file().runtime(), &data.graphs()[self.index]);
+            serde_json::to_string(&found).map_err(bad_value)
+        })?;
+        py.import("json")?.call_method1("loads", (found,))
+    }
+
     /// The predicted class; None if the model predicts labels or numbers.
     #[getter]
     fn class_name(&self) -> Option<&str> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use graphcam::data::Dataset;
 use graphcam::device::{self, Device, MemoryPlan, Target, VerifyOptions};
 use graphcam::program::{Domain, Instruction, Op, Program};
-use graphcam::{ModelFile, quantize};
+use graphcam::{ModelFile, out_of_range, quantize};
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -93,6 +93,11 @@ impl Model {
             "exact": model.is_exact(),
             "integer": model.is_integer(),
             "attributes": model.attributes(),
+            "node_columns": Vec::from_iter(model.column_names()),
+            "edge_columns": Vec::from_iter(model.edge_column_names()),
+            "labels_are_ids": model.schema().labels_are_ids,
+            "schema_hash": model.schema_hash(),
+            "user_version": model.user_version(),
             "labels": Vec::from_iter(model.label_names()),
             "edge_attributes": model.edge_attributes(),
             "edge_labels": Vec::from_iter(model.edge_label_names()),
@@ -137,6 +142,24 @@ impl Model {
         let (py, Some(part)) = (tensors.py(), shortcut.part(tensors)) else { return Ok(None) };
         let values = self.0.one(py, &part, explained)?;
         Ok(Some(Explanation::of(&self.0, values, Py::new(py, part)?, 0)))
+    }
+
+    /// A list for each graph, as JSON.
+    fn out_of_range(&self, py: Python<'_>, parts: Vec<Py<Part>>) -> PyResult<String> {
+        with_examples(py, &parts, |data| {
+            let model = self.file().runtime();
+            to_json(&Vec::from_iter(data.graphs().iter().map(|graph| out_of_range(&model, graph))))
+        })
+    }
+
+    fn with_ranges(&self, py: Python<'_>, parts: Vec<Py<Part>>) -> PyResult<Self> {
+        with_examples(py, &parts, |data| {
+            self.file().with_ranges_of(&data).map(Self::of).map_err(exception)
+        })
+    }
+
+    fn with_user_version(&self, version: u32) -> PyResult<Self> {
+        self.file().with_user_version(version).map(Self::of).map_err(exception)
     }
 
     fn quantize(

@@ -19,6 +19,8 @@ struct Traced {
     task: Task,
     names: Vec<String>,
     edge_weights: bool,
+    node_columns: Vec<String>,
+    edge_columns: Vec<String>,
     provenance: Provenance,
 }
 
@@ -27,8 +29,18 @@ pub fn compile(
     json: &str,
     tensors: &[PyReadonlyArray2<f32>],
 ) -> PyResult<ModelFile> {
-    let Traced { instructions, layers, output, link, task, names, edge_weights, provenance } =
-        serde_json::from_str(json).map_err(bad_value)?;
+    let Traced {
+        instructions,
+        layers,
+        output,
+        link,
+        task,
+        names,
+        edge_weights,
+        node_columns,
+        edge_columns,
+        provenance,
+    } = serde_json::from_str(json).map_err(bad_value)?;
     let [nodes, edges] = [&provenance.node_fields, &provenance.edge_fields]
         .map(|fields| fields.iter().map(|field| field.width).sum());
     let tensors = tensors.iter().map(|tensor| {
@@ -46,5 +58,9 @@ pub fn compile(
         layers,
         output: Output { value: output, task, link, names },
     };
-    py.detach(|| ModelFile::from_program(&program, Some(&provenance))).map_err(exception)
+    let model = || {
+        ModelFile::from_program(&program, Some(&provenance))?
+            .with_columns(node_columns, edge_columns)
+    };
+    py.detach(model).map_err(exception)
 }

@@ -45,17 +45,26 @@ self_cell::self_cell! {
 pub struct Cautions {
     clipped: bool,
     unsettled: bool,
+    out_of_range: bool,
 }
 
 impl Cautions {
     fn of(result: &Prediction<'_>) -> Self {
-        Self { clipped: result.saturated(), unsettled: !result.converged() }
+        Self {
+            clipped: result.saturated(),
+            unsettled: !result.converged(),
+            out_of_range: result.out_of_range(),
+        }
     }
 
     fn warn(self, py: Python<'_>) -> PyResult<()> {
         let all = [
             (self.clipped, c"the integer model clipped values; calibrate it on graphs like these"),
             (self.unsettled, c"the GESN reached no fixed point; train it with a smaller radius"),
+            (
+                self.out_of_range,
+                c"inputs lie outside the trained range; Model.out_of_range names the columns",
+            ),
         ];
         let mut messages = all.into_iter().filter(|(happened, _)| *happened);
         messages
@@ -141,6 +150,7 @@ impl Loaded {
             each.push(values);
             any.clipped |= cautions.clipped;
             any.unsettled |= cautions.unsettled;
+            any.out_of_range |= cautions.out_of_range;
         }
         any.warn(py).map(|()| each)
     }

@@ -1,6 +1,7 @@
 //! The area under the ROC curve, which scores an explanation against a ground truth.
 
 use crate::Error;
+use crate::ieee::{add, is_finite, less};
 use crate::sort::sort_by_key;
 
 /// The chance that a marked node scores higher than an unmarked one, with ties counting half.
@@ -28,7 +29,7 @@ pub fn auroc(scores: &[f32], truth: &[bool], scratch: &mut [u32]) -> Result<Opti
     let (marked, unmarked) = ranks.ok_or(short)?;
     let (mut next_marked, mut next_unmarked) = (marked.iter_mut(), unmarked.iter_mut());
     for (node, (&score, &is_marked)) in (0..).zip(scores.iter().zip(truth)) {
-        if !score.is_finite() {
+        if !is_finite(score) {
             return Err(Error::NonFiniteInput { node });
         }
         if let Some(slot) = if is_marked { next_marked.next() } else { next_unmarked.next() } {
@@ -53,8 +54,8 @@ pub fn auroc(scores: &[f32], truth: &[bool], scratch: &mut [u32]) -> Result<Opti
 
 /// An integer that is ordered as `score` is, with both zeros equal.
 fn rank(score: f32) -> u32 {
-    let bits = (score + 0.0).to_bits();
-    if score < 0.0 { !bits } else { bits | 1 << 31 }
+    let bits = add(score, 0.0).to_bits();
+    if less(score, 0.0) { !bits } else { bits | 1 << 31 }
 }
 
 #[cfg(test)]

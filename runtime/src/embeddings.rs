@@ -1,6 +1,7 @@
 //! What an observer sees after each layer.
 
 use crate::format::padded;
+use crate::ieee::{from_i32, mul};
 use crate::kernels::Number;
 
 /// Every node's embedding after one layer.
@@ -74,7 +75,9 @@ impl<'a> Embeddings<'a> {
         (0..width).map_while(move |channel| {
             let index = start? + channel;
             Some(match unit {
-                Some(unit) => f32::from(i16::from_le_bytes(*rows.as_chunks().0.get(index)?)) * unit,
+                Some(unit) => {
+                    mul(from_i32(i16::from_le_bytes(*rows.as_chunks().0.get(index)?).into()), unit)
+                }
                 None => f32::from_le_bytes(*rows.as_chunks().0.get(index)?),
             })
         })

@@ -9,6 +9,7 @@
 use crate::colours::{Colours, canonical_bits, hash, mix};
 use crate::error::{At, Fault};
 use crate::format::{EncodingRecord, NumberType, check_names, padded};
+use crate::ieee::{add, is_finite, mul, sub};
 use crate::kernels::{Machine, Number};
 use crate::tensor::{Tensors, check_floats};
 use crate::{Error, Graph, Label};
@@ -152,8 +153,8 @@ impl<'a> Encoding<'a> {
             let mut finite = true;
             for (feature, (attribute, [offset, factor])) in row.iter_mut().zip(attributes) {
                 // Adding 0 turns −0 into 0.
-                let scaled = (attribute - offset) * factor + 0.0;
-                finite &= scaled.is_finite();
+                let scaled = add(mul(sub(*attribute, *offset), *factor), 0.0);
+                finite &= is_finite(scaled);
                 *feature = number(scaled, true);
             }
             if !finite {

@@ -28,7 +28,8 @@
 //! All of these are on by default, and a firmware turns off what its model does not use:
 //! the number types `float` and `integer`; the fused layers `gin`, `graphconv`, `gcn`, `pna` and
 //! `gesn`; and for format version 2, `program`, `edges`, `functions` and `shifts`.
-//! `graphcam inspect` lists what a model needs. `defmt` makes errors printable with defmt, and
+//! `graphcam inspect` lists what a model needs. `ranges` flags inputs that are unlike those of
+//! training. `defmt` makes errors printable with defmt, and
 //! `nalgebra-0_35` adds matrix views.
 
 #![no_std]
@@ -59,6 +60,7 @@ mod features;
 #[doc(hidden)]
 pub mod format;
 mod graph;
+mod ieee;
 mod kernels;
 mod label;
 mod limits;
@@ -68,8 +70,11 @@ mod matrix_views;
 mod model;
 #[cfg(feature = "program")]
 mod plan;
+#[cfg(feature = "ranges")]
+mod ranges;
 mod result;
 mod run;
+mod schema;
 mod selftest;
 mod sort;
 mod stages;
@@ -88,6 +93,8 @@ pub use limits::{ARITHMETIC_VERSION, FORMAT_VERSION, MAX_NODES};
 #[doc(hidden)]
 pub use load::{fused_scratch_words, header_sizes};
 pub use model::Model;
+#[cfg(feature = "ranges")]
+pub use ranges::{Outlier, OutlierKind};
 pub use result::{Explanation, Prediction};
 pub use workspace::workspace_words;
 

@@ -24,7 +24,7 @@ compile_error!("weights are read in place, and model files are little-endian");
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
     bytes: &'a [u8],
-    body: Body<'a>,
+    pub(crate) body: Body<'a>,
     machine: Machine,
 }
 
@@ -280,9 +280,13 @@ impl<'a> Model<'a> {
 
     /// The node labels that the model knows. There are none if it reads no labels.
     pub fn label_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        names(self.node_label_names())
+    }
+
+    pub(crate) fn node_label_names(&self) -> &'a [u8] {
         let record =
             take::<EncodingRecord<'_>>(&mut self.section(tag::ENCODING).unwrap_or_default());
-        names(record.map(|record| record.names).unwrap_or_default())
+        record.map(|record| record.names).unwrap_or_default()
     }
 
     /// The number of raw attributes that the model reads from each node.
@@ -376,6 +380,6 @@ fn body_of(file: &[u8]) -> &[u8] {
     file.get(Header::BYTES..file.len().saturating_sub(4)).unwrap_or_default()
 }
 
-fn names(bytes: &[u8]) -> impl Iterator<Item = &str> {
+pub(crate) fn names(bytes: &[u8]) -> impl Iterator<Item = &str> {
     records::<&[u8]>(bytes).map(|name| str::from_utf8(name).unwrap_or("\u{FFFD}"))
 }

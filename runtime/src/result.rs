@@ -2,6 +2,7 @@
 
 use crate::Task;
 use crate::format::{Link, PlanRecord, plan};
+use crate::ieee::{add, div, less, library_exp, library_ln, sub};
 
 /// How logits are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +29,8 @@ impl Meaning {
 pub(crate) struct Notes {
     pub saturated: bool,
     pub unconverged: bool,
+    #[cfg(feature = "ranges")]
+    pub out_of_range: bool,
 }
 
 /// A graph's class, logits and probabilities; or under a node-level model, those of
@@ -97,12 +100,12 @@ impl<'w> Prediction<'w> {
                 total = self
                     .row(row)
                     .iter()
-                    .fold(0.0, |total, logit| total + libm::expf(logit - highest));
+                    .fold(0.0, |total, logit| add(total, library_exp(sub(*logit, highest))));
             }
             match link {
-                Link::Softmax => libm::expf(logit - highest) / total,
-                Link::LogSoftmax => logit - highest - libm::logf(total),
-                Link::Sigmoid => 1.0 / (1.0 + libm::expf(-logit)),
+                Link::Softmax => div(library_exp(sub(logit, highest)), total),
+                Link::LogSoftmax => sub(sub(logit, highest), library_ln(total)),
+                Link::Sigmoid => div(1.0, add(1.0, library_exp(-logit))),
                 Link::None => logit,
             }
         })
@@ -124,11 +127,18 @@ impl<'w> Prediction<'w> {
     pub fn saturated(&self) -> bool {
         self.notes.saturated
     }
+
+    /// True if an input is unlike those of training, as that of a dead or saturated sensor is. The
+    /// result may then be confident and wrong. [`Model::outliers`](crate::Model::outliers) tells which.
+    #[cfg(feature = "ranges")]
+    pub fn out_of_range(&self) -> bool {
+        self.notes.out_of_range
+    }
 }
 
 fn best(logits: &[f32]) -> (usize, f32) {
     let logits = logits.iter().copied().enumerate();
-    logits.fold((0, f32::MIN), |best, next| if next.1 > best.1 { next } else { best })
+    logits.fold((0, f32::MIN), |best, next| if less(best.1, next.1) { next } else { best })
 }
 
 /// A [`Prediction`], whose methods it shares, with each node's part in it.

@@ -3,6 +3,7 @@
 use crate::colours::Colours;
 use crate::error::{At, Fault};
 use crate::format::plan;
+use crate::ieee::{is_finite, keeps_subnormals, sub};
 use crate::kernels::{Machine, copy, pool};
 use crate::load::{Body, run_stages};
 use crate::result::{Meaning, Notes};
@@ -19,7 +20,7 @@ pub(crate) fn run<'w>(
     with_cam: bool,
     observer: &mut dyn FnMut(&Embeddings<'_>),
 ) -> Result<Explanation<'w>, Error> {
-    if !Machine::keeps_subnormals() {
+    if !keeps_subnormals() {
         return Err(Error::FlushToZero);
     }
     let graph = select(body, graph)?;
@@ -58,7 +59,12 @@ pub(crate) fn run<'w>(
         #[allow(unreachable_patterns, reason = "loading refuses a number type that is off")]
         _ => Err(Error::Malformed)?,
     }
-    let notes = Notes { saturated: pass.machine.saturated, unconverged: pass.unconverged };
+    let notes = Notes {
+        saturated: pass.machine.saturated,
+        unconverged: pass.unconverged,
+        #[cfg(feature = "ranges")]
+        out_of_range: crate::ranges::any_outlier(body, graph),
+    };
     let meaning = Meaning::of(&body.signature(), body.bias.len());
     let (logits, cam) = (&*logits, &*cam);
     let offsets = match nodes {
@@ -96,8 +102,8 @@ fn offsets<'r>(
     if !body.has(plan::EXACT) {
         let nodes = cam.len() / logits.len().max(1);
         for (output, (offset, logit)) in offsets.iter_mut().zip(logits).enumerate() {
-            *offset = logit - pool(cam.span(output * nodes, nodes)?, &[]);
-            if !offset.is_finite() {
+            *offset = sub(*logit, pool(cam.span(output * nodes, nodes)?, &[]));
+            if !is_finite(*offset) {
                 return Err(Fault::NonFinite);
             }
         }

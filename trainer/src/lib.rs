@@ -46,3 +46,5 @@ pub use files::write_atomically;
 pub use graphcam_chem as chem;
 pub use graphcam_runtime as runtime;
 pub use model::{ModelFile, Runner};
+#[doc(hidden)]
+pub use model::{OutOfRange, out_of_range};

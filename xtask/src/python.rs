@@ -40,7 +40,7 @@ pub fn add_firmware(sh: &Shell) -> Result<()> {
     sh.remove_path("python/graphcam/firmware")?;
     let folder = sh.create_dir("python/graphcam/firmware")?;
     let mut images = sh.read_dir("target/firmware")?;
-    images.retain(|path| path.extension().is_some_and(|ending| ending == "elf"));
+    images.retain(|path| path.extension().is_some_and(|ending| ending == "elf" || ending == "mjs"));
     Ok(cmd!(sh, "cp -r {images...} target/firmware/wasm {folder}").quiet().run()?)
 }
 

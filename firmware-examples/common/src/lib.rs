@@ -7,6 +7,8 @@
 pub mod cortex_m;
 mod memory;
 mod meter;
+#[cfg(target_arch = "arm")]
+pub mod mps;
 mod register;
 mod uart;
 

@@ -60,7 +60,7 @@ impl Uart0 {
 
 impl Uart for Uart0 {
     fn receive(&mut self) -> u8 {
-        cortex_m::sleep_until(|| UART_RECEIVED.read() != 0);
+        cortex_m::sleep_until(UART_INTERRUPT, || UART_RECEIVED.read() != 0);
         UART_RECEIVED.write(0);
         UART_RECEIVE_DATA.read() as u8
     }

@@ -102,10 +102,12 @@ def _compiled(
         "task": options.task or _task(followed, examples),
         "names": _names("classes", options.classes, width) or [str(i) for i in range(width)],
         "edge_weights": export.edge_weights,
+        "node_columns": _columns("node_columns", options.node_columns, export.nodes),
+        "edge_columns": _columns("edge_columns", options.edge_columns, export.edges),
         "provenance": {
             "origin": f"converted from {type(module).__name__} in PyTorch, checked",
-            "node_fields": _fields("node_columns", options.node_columns, export.nodes),
-            "edge_fields": _fields("edge_columns", options.edge_columns, export.edges),
+            "node_fields": _fields(export.nodes),
+            "edge_fields": _fields(export.edges),
             "featurizer": options.featurizer and {"columns": options.featurizer, "chirality": True},
         },
     }
@@ -142,11 +144,12 @@ def _names(what: str, names: Sequence[str] | None, count: int) -> list[str]:
     return listed
 
 
-def _fields(what: str, names: Sequence[str] | None, inputs: list[Input]) -> list[dict[str, Any]]:
-    listed = _names(what, names, sum(given.width for given in inputs)) if inputs else []
-    fields = []
-    for given in inputs:
-        columns, listed = listed[: given.width], listed[given.width :]
-        shape = {"width": given.width, "of_graph": given.domain == Domain.Graph}
-        fields.append({"key": given.key, "columns": columns, **shape})
-    return fields
+def _columns(what: str, names: Sequence[str] | None, inputs: list[Input]) -> list[str]:
+    return _names(what, names, sum(given.width for given in inputs)) if inputs else []
+
+
+def _fields(inputs: list[Input]) -> list[dict[str, Any]]:
+    return [
+        {"key": given.key, "width": given.width, "of_graph": given.domain == Domain.Graph}
+        for given in inputs
+    ]

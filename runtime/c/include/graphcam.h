@@ -14,12 +14,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Enumerations have 32 bits under any compiler and any -fshort-enums.
+#if !defined(__cplusplus)
+#define GRAPHCAM_ENUM(name) typedef int32_t name; enum name
+#elif __cplusplus < 201103L
+#define GRAPHCAM_ENUM(name) typedef int32_t name; enum
+#else
+#define GRAPHCAM_ENUM(name) enum name : int32_t
+#endif
+
 // What a call came to. Later releases may add values.
-enum GraphcamStatus
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+GRAPHCAM_ENUM(GraphcamStatus) {
   // Success.
   GRAPHCAM_STATUS_OK = 0,
   // An error that has no number of its own.
@@ -81,36 +86,30 @@ enum GraphcamStatus
   // A value that picks a row of an embedding table is not the number of one.
   GRAPHCAM_STATUS_NOT_IN_TABLE = 29,
   // The graph has an edge twice, and the model was trained with repeats merged.
-  GRAPHCAM_STATUS_PARALLEL_ARCS = 30,
+  GRAPHCAM_STATUS_PARALLEL_ARCS = 30
 };
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum GraphcamStatus GraphcamStatus;
-#else
-typedef int32_t GraphcamStatus;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
 
 // What the logits of a model mean.
-enum GraphcamTask
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
+GRAPHCAM_ENUM(GraphcamTask) {
   // A logit for each class, of which one is right.
   GRAPHCAM_TASK_CLASSIFY = 0,
   // A logit for each label, of which any may hold.
   GRAPHCAM_TASK_MULTI_LABEL = 1,
   // A number for each target, in the target's own units.
-  GRAPHCAM_TASK_REGRESS = 2,
+  GRAPHCAM_TASK_REGRESS = 2
 };
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum GraphcamTask GraphcamTask;
-#else
-typedef int32_t GraphcamTask;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
+
+// What is wrong with an input. Later releases may add values.
+GRAPHCAM_ENUM(GraphcamOutlierKind) {
+  // An attribute of a node is out of range.
+  GRAPHCAM_OUTLIER_KIND_NODE_ATTRIBUTE = 0,
+  // An attribute of an arc is.
+  GRAPHCAM_OUTLIER_KIND_EDGE_ATTRIBUTE = 1,
+  // The weight of an arc is.
+  GRAPHCAM_OUTLIER_KIND_EDGE_WEIGHT = 2,
+  // All attributes of a node are equal, as those of a dead sensor are. In training none were.
+  GRAPHCAM_OUTLIER_KIND_FLAT_NODE = 3
+};
 
 // A checked graph. `graphcam_graph_from_edges` or `graphcam_graph_from_csr` fills it.
 typedef struct GraphcamGraph {
@@ -157,12 +156,31 @@ typedef struct GraphcamResult {
   bool node_level;
   // For each class, the part of its logit that belongs to no node. Null where `cam` is.
   const float *offsets;
+  // An input is unlike those of training, as that of a dead or saturated sensor is. The result
+  // may then be confident and wrong. `graphcam_find_outliers` tells which.
+  bool out_of_range;
   // For the library's own use.
-  size_t opaque[7];
+  size_t opaque[6];
 } GraphcamResult;
 
 // Called for the input features, as layer 0, and after each layer: to feed a watchdog, say.
 typedef void (*GraphcamObserver)(void *context, size_t layer);
+
+// An input that is unlike those of training.
+typedef struct GraphcamOutlier {
+  // What is wrong, and whether with a node or with an arc.
+  GraphcamOutlierKind kind;
+  // That node, or that arc's place among all neighbour lists.
+  size_t index;
+  // Which of its attributes; 0 for a weight, and for a flat node.
+  size_t column;
+  // The raw value.
+  float value;
+  // The lowest value that the column may have.
+  float low;
+  // The highest.
+  float high;
+} GraphcamOutlier;
 
 // What answers `graphcam verify --port`. `graphcam_server_start` fills it.
 typedef struct GraphcamServer {
@@ -302,6 +320,22 @@ GraphcamStatus graphcam_model_class_name(const struct GraphcamModel *model,
                                          char *name,
                                          size_t capacity);
 
+// The same for the name of a node's attribute. A model whose data named no columns has none.
+GraphcamStatus graphcam_model_column_name(const struct GraphcamModel *model,
+                                          size_t column,
+                                          char *name,
+                                          size_t capacity);
+
+// The bytes of the model's file; 0 unless it is loaded. A signature may follow them.
+size_t graphcam_model_length(const struct GraphcamModel *model);
+
+// The number that `graphcam stamp --version` gave the model; 0 if none, or unless it is loaded.
+uint32_t graphcam_model_user_version(const struct GraphcamModel *model);
+
+// A hash of the model's columns, labels, skeleton, task and classes; 0 unless it is loaded. Firmware
+// that was built with the header of one model can take any other with the same hash.
+uint32_t graphcam_model_schema_hash(const struct GraphcamModel *model);
+
 // The words of workspace for every graph of up to `nodes` nodes and `arcs` arcs, where an
 // undirected edge is two arcs; 0 unless the model is loaded.
 size_t graphcam_model_workspace_words(const struct GraphcamModel *model, size_t nodes, size_t arcs);
@@ -311,6 +345,14 @@ size_t graphcam_model_workspace_words(const struct GraphcamModel *model, size_t 
 GraphcamStatus graphcam_model_self_test(const struct GraphcamModel *model,
                                         uint32_t *workspace,
                                         size_t workspace_words);
+
+// Sets `count` to the number of inputs of `graph` that are unlike those of training, and writes the
+// first `capacity` of them to `outliers`. There are none if the model carries no ranges.
+GraphcamStatus graphcam_find_outliers(const struct GraphcamModel *model,
+                                      const struct GraphcamGraph *graph,
+                                      struct GraphcamOutlier *outliers,
+                                      size_t capacity,
+                                      size_t *count);
 
 // Loads a model as `graphcam_model_load` does, and runs its self-test. If either fails, the server
 // still starts, and tells the host. A graph and its workspace share `memory`: the graph takes 5

@@ -33,8 +33,11 @@ pub struct GraphcamResult {
     pub node_level: bool,
     /// For each class, the part of its logit that belongs to no node. Null where `cam` is.
     pub offsets: *const f32,
+    /// An input is unlike those of training, as that of a dead or saturated sensor is. The result
+    /// may then be confident and wrong. `graphcam_find_outliers` tells which.
+    pub out_of_range: bool,
     /// For the library's own use.
-    opaque: [usize; 7],
+    opaque: [usize; 6],
 }
 
 /// Called for the input features, as layer 0, and after each layer: to feed a watchdog, say.
@@ -156,9 +159,10 @@ unsafe fn run(
 
 impl GraphcamResult {
     fn keep(&mut self, prediction: Prediction<'_>) {
-        const { assert!(size_of::<Prediction<'_>>() <= size_of::<[usize; 7]>()) };
+        const { assert!(size_of::<Prediction<'_>>() <= size_of::<[usize; 6]>()) };
         (self.best_class, self.logits) = (prediction.class(), prediction.logits().as_ptr());
         (self.saturated, self.converged) = (prediction.saturated(), prediction.converged());
+        self.out_of_range = prediction.out_of_range();
         // SAFETY: it fits, as asserted above.
         unsafe { (&raw mut self.opaque).cast::<Prediction<'_>>().write(prediction) };
     }

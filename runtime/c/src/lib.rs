@@ -9,6 +9,7 @@ mod edges;
 mod explain;
 mod graph;
 mod model;
+mod outliers;
 mod pointers;
 mod server;
 

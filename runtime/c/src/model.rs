@@ -105,14 +105,50 @@ pub unsafe extern "C" fn graphcam_model_class_name(
     name: *mut c_char,
     capacity: usize,
 ) -> Status {
-    status(|| {
-        // SAFETY: by the header's contract.
-        let (model, name) = unsafe { (value(model)?, array_mut(name.cast::<u8>(), capacity)?) };
-        let text = model.class_names().nth(class_index).filter(|text| text.len() < name.len());
-        let bytes = text.ok_or(Status::BadArgument)?.bytes().chain([0]);
-        name.iter_mut().zip(bytes).for_each(|(to, from)| *to = from);
-        Ok(())
-    })
+    // SAFETY: by the header's contract.
+    status(|| unsafe { copy_name(value(model)?.class_names().nth(class_index), name, capacity) })
+}
+
+/// The same for the name of a node's attribute. A model whose data named no columns has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn graphcam_model_column_name(
+    model: *const GraphcamModel,
+    column: usize,
+    name: *mut c_char,
+    capacity: usize,
+) -> Status {
+    // SAFETY: by the header's contract.
+    status(|| unsafe { copy_name(value(model)?.column_names().nth(column), name, capacity) })
+}
+
+unsafe fn copy_name(text: Option<&str>, name: *mut c_char, capacity: usize) -> Result<(), Status> {
+    // SAFETY: by the header's contract.
+    let name = unsafe { array_mut(name.cast::<u8>(), capacity) }?;
+    let text = text.filter(|text| text.len() < name.len()).ok_or(Status::BadArgument)?;
+    name.iter_mut().zip(text.bytes().chain([0])).for_each(|(to, from)| *to = from);
+    Ok(())
+}
+
+/// The bytes of the model's file; 0 unless it is loaded. A signature may follow them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn graphcam_model_length(model: *const GraphcamModel) -> usize {
+    // SAFETY: by the header's contract.
+    unsafe { value(model) }.map_or(0, |model| model.bytes().len())
+}
+
+/// The number that `graphcam stamp --version` gave the model; 0 if none, or unless it is loaded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn graphcam_model_user_version(model: *const GraphcamModel) -> u32 {
+    // SAFETY: by the header's contract.
+    unsafe { value(model) }.map_or(0, Model::user_version)
+}
+
+/// A hash of the model's columns, labels, skeleton, task and classes; 0 unless it is loaded. Firmware
+/// that was built with the header of one model can take any other with the same hash.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn graphcam_model_schema_hash(model: *const GraphcamModel) -> u32 {
+    // SAFETY: by the header's contract.
+    unsafe { value(model) }.map_or(0, Model::schema_hash)
 }
 
 /// The words of workspace for every graph of up to `nodes` nodes and `arcs` arcs, where an

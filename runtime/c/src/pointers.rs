@@ -46,6 +46,15 @@ pub unsafe fn output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUninit<T>, S
     check(pointer, 1).map(|()| unsafe { &mut *pointer.cast() })
 }
 
+/// Places for `count` results.
+pub unsafe fn outputs<'a, T>(
+    pointer: *mut T,
+    count: usize,
+) -> Result<&'a mut [MaybeUninit<T>], Status> {
+    // SAFETY: by the caller's promise.
+    unsafe { array_mut(pointer.cast(), count) }
+}
+
 /// A struct that C allocates and only this library looks into.
 ///
 /// Its size is part of the ABI, so it has room to spare.

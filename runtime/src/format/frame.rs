@@ -73,6 +73,10 @@ pub mod tag {
     pub const PROGRAM: u32 = 7;
     pub const PLAN: u32 = 8;
     pub const EDGE_LABELS: u32 = 9;
+    // In any version.
+    pub const RANGES: u32 = 11;
+    pub const SCHEMA: u32 = 13;
+    pub const USER_VERSION: u32 = 15;
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -7,11 +7,13 @@
 
 mod fields;
 mod frame;
+mod schema;
 mod v1;
 mod v2;
 
 pub use frame::{CHECKSUM, Header, LANES, MAGIC, Section, padded, records, tag, take};
 pub(crate) use frame::{check_names, section};
+pub use schema::{NEVER_FLAT, SchemaRecord};
 pub use v1::{
     Activation, Aggregator, DenseRecord, EncodingRecord, FixedPoint, LayerKind, LayerRecord,
     Layout, Normalisation, NumberType, Pna, Pooling, ReadoutRecord, Rescale, Scaler, Statistic,

@@ -105,10 +105,4 @@ impl Machine {
         }
         work()
     }
-
-    /// Whether subnormal numbers survive, which a program or library can turn off.
-    pub fn keeps_subnormals() -> bool {
-        let least = core::hint::black_box(f32::from_bits(1));
-        (least + least).to_bits() == 2
-    }
 }

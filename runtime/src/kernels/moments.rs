@@ -3,6 +3,7 @@
 use super::Machine;
 use super::float::square_roots;
 use crate::format::{LANES, Statistic};
+use crate::ieee::{add, at_most, div, from_count, less, mul, sub};
 
 /// A variance up to this gives a standard deviation of 0, as in PyTorch Geometric.
 const LEAST_VARIANCE: f32 = 1e-5;
@@ -33,24 +34,24 @@ impl Moments {
     /// Takes in the `k`-th values, where `weight` is `1 / k`.
     #[inline(always)]
     pub fn add(&mut self, &values: &Group, weight: f32) {
-        let distance = zip(values, self.mean, |value, mean| value - mean);
-        let mean = zip(self.mean, distance, |mean, distance| mean + distance * weight);
-        let square = zip(distance, zip(values, mean, |value, mean| value - mean), |a, b| a * b);
+        let distance = zip(values, self.mean, sub);
+        let mean = zip(self.mean, distance, |mean, distance| add(mean, mul(distance, weight)));
+        let square = zip(distance, zip(values, mean, sub), mul);
         *self = Self {
-            sum: zip(self.sum, values, |sum, value| sum + value),
+            sum: zip(self.sum, values, add),
             mean,
-            spread: zip(self.spread, square, |spread, square| spread + square),
-            min: zip(self.min, values, |min, value| if value < min { value } else { min }),
-            max: zip(self.max, values, |max, value| if value > max { value } else { max }),
+            spread: zip(self.spread, square, add),
+            min: zip(self.min, values, |min, value| if less(value, min) { value } else { min }),
+            max: zip(self.max, values, |max, value| if less(max, value) { value } else { max }),
         };
     }
 
     #[inline(always)]
     pub fn finish(&mut self, machine: Machine, count: usize) {
-        self.spread = zip(self.spread, [count as f32; LANES], |squares, count| {
-            let variance = squares / count;
+        self.spread = zip(self.spread, [from_count(count); LANES], |squares, count| {
+            let variance = div(squares, count);
             // NaN and infinities pass, for the next dense step to catch.
-            if variance.abs() <= LEAST_VARIANCE { 0.0 } else { variance }
+            if at_most(variance.abs(), LEAST_VARIANCE) { 0.0 } else { variance }
         });
         square_roots(machine, &mut self.spread);
     }

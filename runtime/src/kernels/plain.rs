@@ -1,6 +1,7 @@
 //! Copying a row, and checking one.
 
 use crate::error::Fault;
+use crate::ieee::is_finite;
 
 /// Copies as much as both hold. Unlike `copy_from_slice`, it cannot panic.
 #[cfg_attr(simd, inline(always))]
@@ -12,6 +13,6 @@ pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
 #[cfg_attr(simd, inline(always))]
 #[cfg_attr(not(simd), inline(never))]
 pub(crate) fn finite(values: &[f32]) -> Result<(), Fault> {
-    let finite = values.iter().fold(true, |finite, value| finite & value.is_finite());
+    let finite = values.iter().fold(true, |finite, &value| finite & is_finite(value));
     if finite { Ok(()) } else { Err(Fault::NonFinite) }
 }

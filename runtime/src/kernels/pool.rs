@@ -3,6 +3,8 @@
 //! It is taken in 64-bit fixed point, relative to the largest term. Integer addition has no order,
 //! so the numbering of the nodes cannot matter, and a million terms lose no more than a few do.
 
+use crate::ieee::{from_i64, mul};
+
 const MANTISSA_BITS: u32 = 23;
 
 /// Bits kept below the last bit of the largest term. With the 24 of a mantissa and the 24 of
@@ -33,7 +35,7 @@ pub(crate) fn pool(terms: &[f32], counts: &[u32]) -> f32 {
         }
     }
     const STEP: f32 = 1.0 / (1_u64 << (MANTISSA_BITS + GUARD_BITS)) as f32;
-    total as f32 * STEP * f32::from_bits(largest << MANTISSA_BITS)
+    mul(mul(from_i64(total), STEP), f32::from_bits(largest << MANTISSA_BITS))
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 //!
 //! libm's branches on the size of `x`, so it cannot use SIMD, and took most of a reservoir's time.
 
+use crate::ieee::{add, div, less, mul};
+
 /// From the highest power down.
 const NUMERATOR: [f32; 5] = [1.3419826e-8, 2.0661266e-5, 3.4989961e-3, 0.1338398, 1.0];
 const DENOMINATOR: [f32; 5] = [7.804731e-7, 3.2910387e-4, 2.5890207e-2, 0.467173, 1.0];
@@ -11,15 +13,16 @@ const DENOMINATOR: [f32; 5] = [7.804731e-7, 3.2910387e-4, 2.5890207e-2, 0.467173
 #[cfg_attr(not(simd), inline(never))]
 pub(crate) fn tanh(x: f32) -> f32 {
     let x = within(x, 9.0);
-    let square = x * x;
-    let horner = |[first, rest @ ..]: [f32; 5]| rest.iter().fold(first, |sum, c| sum * square + c);
-    within(x * horner(NUMERATOR) / horner(DENOMINATOR), 1.0)
+    let square = mul(x, x);
+    let horner =
+        |[first, rest @ ..]: [f32; 5]| rest.iter().fold(first, |sum, &c| add(mul(sum, square), c));
+    within(div(mul(x, horner(NUMERATOR)), horner(DENOMINATOR)), 1.0)
 }
 
 #[inline(always)]
 fn within(x: f32, limit: f32) -> f32 {
-    let below = if x < limit { x } else { limit };
-    if below > -limit { below } else { -limit }
+    let below = if less(x, limit) { x } else { limit };
+    if less(-limit, below) { below } else { -limit }
 }
 
 #[cfg(test)]

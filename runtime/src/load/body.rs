@@ -22,6 +22,8 @@ pub(crate) struct Body<'a> {
     pub input_head: &'a [u8],
     /// As they belong in the header.
     pub sizes: [u16; 4],
+    #[cfg(feature = "ranges")]
+    pub ranges: &'a [u8],
     /// `None` in version 1.
     #[cfg(feature = "program")]
     pub plan: Option<Plan<'a>>,
@@ -68,6 +70,8 @@ impl<'a> Body<'a> {
                 pooling,
                 input_head,
                 sizes: [0; 4],
+                #[cfg(feature = "ranges")]
+                ranges: section(sections, tag::RANGES).unwrap_or_default(),
                 #[cfg(feature = "program")]
                 plan: if version > 1 { Some(Plan::read(required(tag::PLAN)?)?) } else { None },
             }),

@@ -10,6 +10,7 @@ use super::pna;
 use crate::Error;
 use crate::error::Fault;
 use crate::format::{Aggregator, LayerKind, LayerRecord, take};
+use crate::ieee::add;
 use crate::kernels::Number;
 use crate::tensor::{DenseChain, Tensors, check_floats};
 
@@ -96,7 +97,7 @@ pub(super) fn run<N: Number>(
     let (aggregator, own) = match *kind {
         LayerKind::Gin { aggregator, epsilon } if cfg!(feature = "gin") => {
             // An integer layer has its weight in `fixed_point`, and takes no floating-point step.
-            (aggregator, Own::Added { weight: if N::INTEGER { 0.0 } else { 1.0 + epsilon } })
+            (aggregator, Own::Added { weight: if N::INTEGER { 0.0 } else { add(1.0, epsilon) } })
         }
         LayerKind::GraphConv { aggregator } | LayerKind::Sage { aggregator }
             if cfg!(feature = "graphconv") =>

@@ -15,6 +15,7 @@ use crate::Error;
 use crate::colours::Colours;
 use crate::error::{At, Fault};
 use crate::format::{LANES, padded};
+use crate::ieee::{add, at_most, is_finite, sub};
 use crate::kernels::{copy, tanh};
 use crate::tensor::check_floats;
 
@@ -57,7 +58,7 @@ pub(super) fn run(
             || activate(&pass.colours, units, tables),
         )?;
         core::mem::swap(&mut turn.input, &mut turn.output);
-        converged = moved <= tolerance;
+        converged = at_most(moved, tolerance);
         if converged {
             break;
         }
@@ -95,15 +96,15 @@ fn activate(
             for (((value, drive), earlier), (largest, moved)) in
                 lanes.zip(largest.iter_mut().zip(&mut moved))
             {
-                let sum = *value + drive;
+                let sum = add(*value, *drive);
                 *value = tanh(sum);
                 *largest = sum.abs().to_bits().max(*largest);
-                *moved = (*value - earlier).abs().to_bits().max(*moved);
+                *moved = sub(*value, *earlier).abs().to_bits().max(*moved);
             }
             drives.put(now, drive)?;
             next.put(now, values)?;
         }
     }
     let greatest = |lanes: [u32; LANES]| f32::from_bits(lanes.into_iter().fold(0, u32::max));
-    if greatest(largest).is_finite() { Ok(greatest(moved)) } else { Err(Fault::NonFinite) }
+    if is_finite(greatest(largest)) { Ok(greatest(moved)) } else { Err(Fault::NonFinite) }
 }

@@ -16,6 +16,7 @@ use super::update::{Block, Input, project, update};
 use crate::Error;
 use crate::error::{At, Fault};
 use crate::format::{LANES, Pna, Scaler, padded};
+use crate::ieee::{add, div, from_count, is_finite, less, library_ln, mul};
 use crate::kernels::{Machine, Moments, Number, Rows};
 use crate::tensor::{Dense, DenseChain, check_floats};
 
@@ -104,9 +105,9 @@ impl Gather<'_> {
             let own = input.rows.row(node.own)?;
             f32::dense(machine, &self.target, Rows { values: own, stride: own.len() }, 1, target)?;
             for (earlier, &neighbour) in node.neighbours.iter().enumerate() {
-                add(sources.row(neighbour as usize)?, target, message)?;
+                add_rows(sources.row(neighbour as usize)?, target, message)?;
                 self.finish(machine, &mut message, &mut other)?;
-                let weight = 1.0 / (earlier + 1) as f32;
+                let weight = div(1.0, from_count(earlier + 1));
                 for (moments, message) in moments.iter_mut().zip(message.as_chunks().0) {
                     if earlier == 0 {
                         *moments = Moments::of(message)
@@ -133,7 +134,7 @@ impl Gather<'_> {
         let mut steps = self.rest;
         if !steps.is_empty() {
             let sums = message.span_mut(0, padded(self.target.outputs))?;
-            sums.iter_mut().for_each(|sum| *sum = if *sum > 0.0 { *sum } else { 0.0 });
+            sums.iter_mut().for_each(|sum| *sum = if less(0.0, *sum) { *sum } else { 0.0 });
         }
         while !steps.is_empty() {
             let rows = Rows { values: message, stride: self.spare_stride };
@@ -159,18 +160,18 @@ impl Gather<'_> {
         for moments in &mut *moments {
             moments.finish(machine, degree);
         }
-        let logarithm = libm::logf((degree + 1) as f32);
+        let logarithm = library_ln(from_count(degree + 1));
         let mut start = 0;
         for scaler in &self.pna.scalers {
             let factor = match scaler {
                 Scaler::Identity => 1.0,
-                Scaler::Amplification => logarithm / self.pna.delta,
-                Scaler::Attenuation => self.pna.delta / logarithm,
+                Scaler::Amplification => div(logarithm, self.pna.delta),
+                Scaler::Attenuation => div(self.pna.delta, logarithm),
             };
             for &statistic in &self.pna.statistics {
                 let part = output.span_mut(start, padded(self.width))?.as_chunks_mut().0;
                 for (group, moments) in part.iter_mut().zip(&*moments) {
-                    *group = moments.get(statistic).map(|value| factor * value);
+                    *group = moments.get(statistic).map(|value| mul(factor, value));
                 }
                 start += self.width;
             }
@@ -181,14 +182,14 @@ impl Gather<'_> {
 
 /// `sums = a + b`, which must be finite before a ReLU or a maximum sees it.
 #[inline(always)]
-fn add(a: &[f32], b: &[f32], sums: &mut [f32]) -> Result<(), Fault> {
+fn add_rows(a: &[f32], b: &[f32], sums: &mut [f32]) -> Result<(), Fault> {
     let terms = a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0);
     let mut finite = [true; LANES];
     for (sums, (a, b)) in sums.as_chunks_mut::<LANES>().0.iter_mut().zip(terms) {
         let mut group = *a;
         for ((sum, b), finite) in group.iter_mut().zip(b).zip(&mut finite) {
-            *sum += b;
-            *finite &= sum.is_finite();
+            *sum = add(*sum, *b);
+            *finite &= is_finite(*sum);
         }
         *sums = group;
     }

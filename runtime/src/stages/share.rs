@@ -12,6 +12,7 @@ use super::pass::{Pass, Room, table};
 use super::update::project;
 use crate::error::{At, Fault};
 use crate::format::{Pooling, padded};
+use crate::ieee::{add, div, from_count, is_finite};
 use crate::kernels::{Number, pool};
 use crate::tensor::Dense;
 
@@ -47,16 +48,16 @@ fn spread<N: Number>(
             *share = outputs.at(colour * padded(head.outputs) + class)?.real(head.unit());
             match pooling {
                 Pooling::Sum => {}
-                Pooling::Mean => *share /= colours.len() as f32,
+                Pooling::Mean => *share = div(*share, from_count(colours.len())),
             }
-            finite &= share.is_finite();
+            finite &= is_finite(*share);
         }
-        *logit += pool(shares, sizes);
-        finite &= logit.is_finite();
+        *logit = add(*logit, pool(shares, sizes));
+        finite &= is_finite(*logit);
         let cam = cam.span_mut(class * colours.len(), colours.len()).unwrap_or_default();
         for (cam, &colour) in cam.iter_mut().zip(colours) {
-            *cam += shares.at(colour as usize)?;
-            finite &= cam.is_finite();
+            *cam = add(*cam, shares.at(colour as usize)?);
+            finite &= is_finite(*cam);
         }
     }
     if finite { Ok(()) } else { Err(Fault::NonFinite) }

@@ -13,6 +13,7 @@ use crate::features::Encoding;
 use crate::format::Pooling;
 #[cfg(feature = "program")]
 use crate::format::{Operand, Step};
+use crate::ieee::div;
 use crate::kernels::Number;
 use crate::tensor::Dense;
 use crate::{Embeddings, Error};
@@ -54,7 +55,7 @@ impl Stage<'_> {
                 let Pass { machine, colours, memory, .. } = pass;
                 let rows = table::<N>(memory, colours.graph.nodes(), to)?;
                 encoding.encode(machine, colours, rows)?;
-                return Ok(Written { width: encoding.width(), unit: 1.0 / encoding.steps });
+                return Ok(Written { width: encoding.width(), unit: div(1.0, encoding.steps) });
             }
             Self::Fused { layer: fused, rooms } => {
                 return fused::run::<N>(fused, &rooms, pass).map_err(|fault| fault.in_layer(layer));

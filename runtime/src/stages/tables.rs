@@ -5,6 +5,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::pass::Pass;
 use crate::error::{At, Fault};
 use crate::format::{Op, Operand, Space};
+use crate::ieee::add;
 use crate::kernels::{copy, finite, float_rows, pool};
 
 /// Gives each colour the row of the colour that it had before the last round.
@@ -40,7 +41,7 @@ pub(super) fn pool_nodes(
     for channel in 0..usize::from(table.width) {
         for (colour, term) in terms.iter_mut().enumerate() {
             // Adding 0 turns −0 into 0, which a maximum could otherwise tell by their order.
-            *term = f32::from_bits(memory.at(start + colour * table.words() + channel)?) + 0.0;
+            *term = add(f32::from_bits(memory.at(start + colour * table.words() + channel)?), 0.0);
         }
         finite(terms)?;
         let mut pooled = [0.0];
@@ -78,9 +79,8 @@ pub(super) fn attribute(
     let nodes = colours.graph.nodes();
     let cam = cam.span_mut(output * nodes, nodes)?;
     for (cam, &colour) in cam.iter_mut().zip(colours.of_nodes()) {
-        *cam += f32::from_bits(
-            memory.at(table.offset as usize * nodes + colour as usize * table.words())?,
-        );
+        let share = memory.at(table.offset as usize * nodes + colour as usize * table.words())?;
+        *cam = add(*cam, f32::from_bits(share));
     }
     finite(cam)
 }

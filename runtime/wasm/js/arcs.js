@@ -1,6 +1,6 @@
 // The arcs of a node-link graph, for a model that keeps parallel ones and may read their data.
 
-import { attributesOf, edgesOf, labelsOf } from "./node-link.js";
+import { attributesOf, edgesOf, labelsOf, withColumns } from "./node-link.js";
 
 /**
  * One edge as the file lists it.
@@ -32,7 +32,7 @@ function unpaired(forth, back) {
 
 /**
  * @param {import("./node-link.js").NodeLinkGraph} graph
- * @param {{edgeAttributes: number, edgeWeights: boolean}} model
+ * @param {{edgeAttributes: number, edgeColumns: readonly string[], edgeWeights: boolean}} model
  * @param {ReadonlyMap<string, number>} codes Of each edge label that the model knows.
  * @returns {{edges: Uint32Array, edgeLabels: Int32Array, edgeAttributes: Float32Array, edgeWeights: Float32Array}}
  *   Directed edges, with their data.
@@ -44,13 +44,12 @@ export function arcsOf(graph, model, codes) {
   // A list ends in its weight, or in networkx's dictionary.
   const items = listed.map((edge) => {
     const last = Array.isArray(edge) ? edge[2] : edge;
-    const { label, x, weight } = typeof last === "number" ? { weight: last } : (last ?? {});
-    return { label, x, weight };
+    return typeof last === "number" ? { weight: last } : { ...last, id: undefined };
   });
   const weighed = items.map(({ weight }) => ({ x: weight }));
   const lists = [
     codes.size > 0 ? labelsOf(items, "edge", codes) : [],
-    model.edgeAttributes > 0 ? attributesOf(items, "edge", model.edgeAttributes) : [],
+    model.edgeAttributes > 0 ? attributesOf(withColumns(items, "edge", model.edgeColumns), "edge", model.edgeAttributes) : [],
     model.edgeWeights ? attributesOf(weighed, "edge", 1, "weight") : [],
   ];
   const dataOf = (/** @type {number} */ edge) =>

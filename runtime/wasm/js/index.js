@@ -2,9 +2,11 @@
 
 import { arcsOf } from "./arcs.js";
 import { Instance } from "./instance.js";
-import { attributesOf, edgesOf, labelsOf } from "./node-link.js";
+import { attributesOf, edgesOf, labelsOf, withColumns } from "./node-link.js";
+import { Schema } from "./schema.js";
 
 /** @typedef {import("./node-link.js").NodeLinkGraph} NodeLinkGraph */
+/** @typedef {import("./schema.js").Outlier} Outlier */
 
 /**
  * What a model may read from a graph in typed arrays. Edge data is in the order of the edges; beside
@@ -43,6 +45,8 @@ import { attributesOf, edgesOf, labelsOf } from "./node-link.js";
  *   linearisation at this graph.
  * @property {boolean} converged False if a GESN did not reach its fixed point.
  * @property {boolean} saturated True if an integer model clipped a value, and is less exact.
+ * @property {Outlier[]} outOfRange The inputs that are unlike those of training. With any, the result
+ *   may be confident and wrong.
  */
 
 /**
@@ -53,6 +57,7 @@ import { attributesOf, edgesOf, labelsOf } from "./node-link.js";
  * @property {number[][]} probabilities
  * @property {boolean} converged
  * @property {boolean} saturated
+ * @property {Outlier[]} outOfRange
  */
 
 /**
@@ -69,7 +74,7 @@ const DIRECTED = 1;
 const NEIGHBOUR_LISTS = 2;
 const TASKS = /** @type {const} */ (["classify", "multi-label", "regress"]);
 /** The facts in the answer of `load`, and in that of `explain`. */
-const [MODEL_FACTS, RESULT_FACTS] = [14, 5];
+const [MODEL_FACTS, RESULT_FACTS] = [18, 5];
 const NOTHING = new Uint32Array(0);
 
 /**
@@ -119,6 +124,7 @@ export class Model {
   #codes;
   /** @type {Map<string, number>} */
   #edgeCodes;
+  #schema;
 
   /**
    * Checks and loads a `.gcam` file.
@@ -148,7 +154,9 @@ export class Model {
     const { words, floats } = instance;
     const [classes, labels, edgeLabels, attributes, edgeAttributes, layers, task, ...flags] =
       words.subarray(reply, reply + MODEL_FACTS);
-    const [integer, nodeLevel, exact, weights, parallel, record, recordBytes] = flags;
+    const [integer, nodeLevel, exact, weights, parallel, record, recordBytes, ...sections] = flags;
+    const [ranges, schema] = [0, 2].map((at) => instance.bytes().slice(sections[at], sections[at] + sections[at + 1]));
+    this.#schema = new Schema(ranges, schema, [attributes, edgeAttributes, weights]);
     const rows = Array.from(
       { length: classes + labels + edgeLabels },
       (_, row) => reply + MODEL_FACTS + 3 * row,
@@ -167,6 +175,8 @@ export class Model {
     this.labels = Object.freeze([...this.#codes.keys()]);
     /** The number of raw attributes that it reads from each node. @readonly */
     this.attributes = attributes;
+    /** Their names, in the order in which it takes them; none if training gave none. @readonly */
+    this.columns = this.#schema.columns;
     /** The number of message-passing layers. @readonly */
     this.layers = layers;
     /** Whether the layers compute in integers. @readonly */
@@ -181,6 +191,8 @@ export class Model {
     this.edgeLabels = Object.freeze([...this.#edgeCodes.keys()]);
     /** The number of raw attributes that it reads from each edge. @readonly */
     this.edgeAttributes = edgeAttributes;
+    /** Their names. @readonly */
+    this.edgeColumns = this.#schema.edgeColumns;
     /** Whether it reads a weight from each edge. @readonly */
     this.edgeWeights = weights === 1;
     /** Whether an edge that is given twice counts twice. @readonly */
@@ -208,7 +220,7 @@ export class Model {
       throw new Error("a node-level model has no CAM; call predictNodes for each node's logits");
     }
     const instance = this.#instance;
-    const [reply, nodes] = this.#read(graph);
+    const [reply, nodes, outOfRange] = this.#read(graph);
     const { words } = instance;
     const classes = this.classes.length;
     const cam = new Array(classes);
@@ -226,6 +238,7 @@ export class Model {
       exact: this.exact,
       converged: words[reply] === 1,
       saturated: words[reply + 1] === 1,
+      outOfRange,
     };
   }
 
@@ -238,7 +251,7 @@ export class Model {
   predictNodes(graph) {
     if (this.level !== "node") throw new Error("the model is one of whole graphs; call explain");
     const instance = this.#instance;
-    const [reply, nodes] = this.#read(graph);
+    const [reply, nodes, outOfRange] = this.#read(graph);
     const { words } = instance;
     const rows = (/** @type {number} */ start, /** @type {number} */ width) =>
       Array.from({ length: nodes }, (_, node) => instance.numbers(start + node * width, width));
@@ -248,6 +261,7 @@ export class Model {
       probabilities: rows(reply + RESULT_FACTS + nodes, this.#probabilities),
       converged: words[reply] === 1,
       saturated: words[reply + 1] === 1,
+      outOfRange,
     };
   }
 
@@ -258,7 +272,7 @@ export class Model {
 
   /**
    * @param {NodeLinkGraph | EdgeList | NeighbourLists} graph
-   * @returns {[number, number]} As `#run`.
+   * @returns {[number, number, Outlier[]]} As `#run`.
    */
   #read(graph) {
     if (typeof graph === "object" && graph !== null) {
@@ -272,13 +286,15 @@ export class Model {
       if (Array.isArray(graph.nodes)) {
         const nodeLink = /** @type {NodeLinkGraph} */ (graph);
         const { nodes } = nodeLink;
+        const labelled = this.#schema.labelsAreIds
+ ? nodes.map((node) => ({ id: node?.id, label: node?.label ?? node?.id })) : nodes;
         const arcs = this.parallelArcs ? arcsOf(nodeLink, this, this.#edgeCodes) : undefined;
         const edges = arcs?.edges ?? edgesOf(nodeLink);
         return this.#run(arcs ? DIRECTED : form, nodes.length, edges, NOTHING, {
           ...arcs,
-          labels: this.#codes.size > 0 ? labelsOf(nodes, "node", this.#codes) : undefined,
+          labels: this.#codes.size > 0 ? labelsOf(labelled, "node", this.#codes) : undefined,
           attributes:
-            this.attributes > 0 ? attributesOf(nodes, "node", this.attributes) : undefined,
+            this.attributes > 0 ? attributesOf(withColumns(nodes, "node", this.columns), "node", this.attributes) : undefined,
         });
       }
       if (typeof graph.nodes === "number" && Number.isInteger(graph.nodes) && graph.nodes >= 0) {
@@ -347,7 +363,8 @@ export class Model {
    * @param {ArrayLike<number>} first Edges, or offsets.
    * @param {ArrayLike<number>} second Neighbours.
    * @param {Features} features
-   * @returns {[number, number]} The index of the answer, and the number of nodes.
+   * @returns {[number, number, Outlier[]]} The index of the answer, the number of nodes, and what is
+   *   out of range.
    */
   #run(form, nodes, first, second, features) {
     const instance = this.#instance;
@@ -374,6 +391,7 @@ export class Model {
       if (list.length > 0) (HOLDS_CODES[index] ? words : floats).set(list, next);
       next += list.length;
     }
-    return [instance.answer(instance.exports.explain(form, nodes)), nodes];
+    const reply = instance.answer(instance.exports.explain(form, nodes));
+    return [reply, nodes, this.#schema.outliers([lists[1], lists[3], lists[4]])];
   }
 }

@@ -6,7 +6,8 @@
  * @typedef {object} NodeLinkNode
  * @property {NodeId} [id] By default, the node's place in the list.
  * @property {string | number | boolean} [label] Its category, for a model that reads labels.
- * @property {number | ArrayLike<number>} [x] Its raw attributes, for a model that reads them.
+ * @property {number | ArrayLike<number>} [x] Its raw attributes, for a model that reads them. Where the
+ *   model has `columns`, they may stand under those keys instead.
  */
 
 /**
@@ -98,6 +99,27 @@ export function labelsOf(items, noun, codes) {
     labels[place] = code;
   });
   return labels;
+}
+
+/**
+ * An item that has the model's `columns` as keys gets those as its `x`, in the model's order.
+ * @param {readonly any[]} items Nodes, or edges.
+ * @param {string} noun
+ * @param {readonly string[]} columns Each is a key, or `key[2]` for an item of a list.
+ * @returns {readonly NodeLinkNode[]}
+ */
+export function withColumns(items, noun, columns) {
+  if (columns.length === 0) return items;
+  const paths = columns.map((name) => /^(.*)\[(\d+)\]$/s.exec(name) ?? []);
+  return items.map((item, place) => {
+    const own = (/** @type {string} */ key) => (Object.hasOwn(item, key) ? item[key] : undefined);
+    const x = columns.map((name, column) => own(name) ?? own(paths[column][1])?.[paths[column][2]]);
+    const missing = x.findIndex((value) => value === undefined);
+    if (missing < 0) return { id: item.id, x };
+    if (item.x !== undefined && x.every((value) => value === undefined)) return item;
+    const name = nameOf(item.id ?? place);
+    throw new Error(`${noun} ${name} has no "${columns[missing]}", which the model reads; add it`);
+  });
 }
 
 /**

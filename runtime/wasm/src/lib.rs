@@ -14,7 +14,8 @@ mod memory;
 use core::fmt::Write;
 
 use bytemuck::{cast_slice, checked};
-use graphcam_runtime::{ARITHMETIC_VERSION, Error, Graph, Label, Model, format};
+use graphcam_runtime::format::tag;
+use graphcam_runtime::{ARITHMETIC_VERSION, Error, Graph, Label, Model};
 use input::Input;
 use memory::{Failure, Memory, take};
 
@@ -40,7 +41,8 @@ pub extern "C" fn load(bytes: usize) -> usize {
         let model = Model::from_bytes(memory.keep(bytes)?)?;
         memory.model = Some(model);
         let (classes, labels) = (model.classes(), model.label_names().count());
-        let provenance = model.section(format::tag::PROVENANCE).unwrap_or_default();
+        let [provenance, ranges, schema] = [tag::PROVENANCE, tag::RANGES, tag::SCHEMA]
+            .map(|tag| model.section(tag).unwrap_or_default());
         let facts = [
             classes,
             labels,
@@ -56,6 +58,10 @@ pub extern "C" fn load(bytes: usize) -> usize {
             model.keeps_parallel_arcs().into(),
             provenance.as_ptr().addr(),
             provenance.len(),
+            ranges.as_ptr().addr(),
+            ranges.len(),
+            schema.as_ptr().addr(),
+            schema.len(),
         ];
         let biases = model.class_names().zip(model.bias().iter().map(|bias| bias.to_bits()));
         let codes = model.label_names().chain(model.edge_label_names());

@@ -17,4 +17,6 @@ mod outputs;
 #[cfg(unix)]
 mod precision;
 #[cfg(unix)]
+mod sensors;
+#[cfg(unix)]
 mod splits;

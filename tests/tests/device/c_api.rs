@@ -66,6 +66,7 @@ fn every_function_works_and_refuses_bad_arguments() {
     for float in ["hard", "soft"] {
         for (main, model) in [
             ("c_api.c", "tiny-self-test.gcam"),
+            ("c_sensors.c", "tiny-sensors.gcam"),
             ("c_edges.c", "tiny-edges.gcam"),
             ("c_edges.c", "tiny-nodes.gcam"),
         ] {

@@ -1,4 +1,4 @@
-//! `verify --emulate` on the three chips.
+//! `verify --emulate` on each chip.
 
 use std::path::Path;
 
@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 
 use crate::{Files, path, tiny};
 
-const CHIPS: [Chip; 3] = [Chip::CortexM4, Chip::CortexM0, Chip::Riscv32];
+pub const CHIPS: [Chip; 6] =
+    [Chip::CortexM4, Chip::CortexM0, Chip::Riscv32, Chip::CortexM33, Chip::CortexM55, Chip::Rp2040];
 
 /// Through the library, which spares the many cases a start of the program each.
 fn verify_on(chip: Chip, model: &ModelFile, data: &Path, limit: usize) -> Verification {
@@ -64,13 +65,13 @@ fn every_shipped_model_gives_the_hosts_bits_on_every_chip() {
         });
         let data = files.path("graphs.jsonl");
         std::fs::write(&data, lines.collect::<String>()).unwrap();
-        for chip in CHIPS {
+        CHIPS.into_par_iter().for_each(|chip| {
             let found = verify_on(chip, &model, &data, 4);
             let counts = [found.graphs, found.skipped, found.mismatches];
             assert_eq!(counts, [4, 0, 0], "{} on {chip:?}: {found:?}", path.display());
             // The allowance of `inspect`'s memory plan.
             assert!((500..=4096).contains(&found.stack_bytes.unwrap()), "{found:?}");
-        }
+        });
     }
 }
 
@@ -98,7 +99,8 @@ fn random_programs_give_the_hosts_bits_on_every_chip_and_in_webassembly() {
         let mut graphs = [(); 3].map(|()| random.small_graph());
         graphs[0] = Sample { directed: true, ..Sample::plain(3, &[[0, 1], [2, 1], [2, 2]]) };
         let data = with_edge_data(&graphs);
-        for target in CHIPS.map(Target::Chip).into_iter().chain([Target::Wasm]) {
+        let chips = CHIPS[..3].iter().chain([&CHIPS[3 + seed as usize % 3]]);
+        for target in chips.copied().map(Target::Chip).chain([Target::Wasm]) {
             let mut device = Device::emulate(target, &model, None).unwrap();
             let found = device.verify(&model, &data, &VerifyOptions::default()).unwrap();
             let case = format!("seed {seed} on {target:?}: {found:?}\n{program}");
@@ -127,6 +129,51 @@ fn a_gine_of_3_by_32_and_a_gat_explain_all_of_mutag_in_16_kb() {
         assert_eq!(counts(&report), [188, 0, 0]);
         assert!(report["ram_bytes"].as_u64().unwrap() <= 16 * 1024, "{}", report["ram_bytes"]);
     }
+}
+
+/// The RP2040's firmware starts only if its own floats flush subnormal numbers.
+#[test]
+fn subnormal_numbers_survive_on_every_chip() {
+    let mut random = Random::new(4);
+    let mut small = |inputs, outputs| {
+        let mut linear = random.linear(inputs, outputs);
+        linear.bias *= 1e-40;
+        linear
+    };
+    let layers = vec![
+        Layer::gin(Aggregator::Max, 0.5, vec![small(2, 32)]),
+        Layer::gin(Aggregator::Mean, 0.0, vec![small(32, 32)]),
+    ];
+    let features = Features { attributes: vec![[0.0, 1.0]; 2], ..Features::default() };
+    let classes = vec!["a".into(), "b".into()];
+    let float =
+        Network::new(features, layers, Readout::Last, Pooling::Mean, &small(32, 2), classes)
+            .export();
+    let nodes = (0..5).map(|id| json!({"id": id, "x": [1e-40 * f64::from(id), 3e-41]}));
+    let graph = json!({"nodes": Vec::from_iter(nodes), "edges": [[0, 1], [1, 2], [1, 3], [3, 4]]});
+    let files = Files::new();
+    std::fs::write(files.path("small.json"), graph.to_string()).unwrap();
+    let data = data::load(files.path("small.json"), &Default::default()).unwrap();
+    assert!(float.runner().explain(&data, 0).unwrap().all_cam().iter().all(|x| x.is_subnormal()));
+    for chip in CHIPS {
+        let found = verify_on(chip, &float, &files.path("small.json"), 1);
+        assert_eq!([found.graphs, found.mismatches], [1, 0], "{chip:?}: {found:?}");
+    }
+}
+
+#[test]
+fn the_rp2040_alone_has_cycles_and_its_instructions_are_a_cortex_m0_s() {
+    let model = repository("models/ba2grid-gin3-int8.gcam");
+    let report = |chip| {
+        graphcam!("verify", model, "ba2grid", "--emulate", chip, "--limit=1", "--json").json()
+    };
+    let (rp2040, micro_bit) = (report("rp2040"), report("cortex-m0"));
+    let [cycles, instructions, under_qemu] =
+        [&rp2040["cycles"], &rp2040["instructions"], &micro_bit["instructions"]]
+            .map(|counts| counts[0].as_f64().unwrap());
+    assert!((instructions / under_qemu - 1.0).abs() < 0.01, "{instructions} {under_qemu}");
+    assert!((1.2..2.0).contains(&(cycles / instructions)), "{cycles} {instructions}");
+    assert!(micro_bit.get("cycles").is_none());
 }
 
 #[test]

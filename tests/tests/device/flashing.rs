@@ -120,7 +120,7 @@ fn version_1_has_the_whole_region_of_the_micro_bit_and_version_2_less() {
 
 #[test]
 fn the_hosts_regions_are_those_of_the_firmware() {
-    for chip in [Chip::CortexM4, Chip::CortexM0, Chip::Riscv32] {
+    for chip in crate::chips::CHIPS {
         let script = repository(&format!("firmware-examples/{}/memory.x", chip.name()));
         let region = chip.model_region();
         let line = format!(

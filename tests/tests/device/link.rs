@@ -4,7 +4,7 @@
 #![cfg(unix)]
 
 use std::io::{Read, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use graphcam::ModelFile;
 use graphcam_protocol::Server;
@@ -168,10 +168,24 @@ fn a_device_that_resets_for_each_graph_is_given_up() {
     let was_run = AtomicBool::new(false);
     let reset = |_, request: &Request| {
         let is_run = matches!(request, Request::Run(_));
-        !was_run.swap(is_run, Ordering::Relaxed) && is_run
+        *request != Request::Hello && !was_run.swap(is_run, Ordering::Relaxed) && is_run
     };
     verify(&Faults { reset: Some(&reset), ..Faults::default() }, "30")
         .fails(1, &["lost the same graph", "watchdog"]);
+}
+
+/// The pseudo-terminal is its receive buffer.
+#[test]
+fn a_slow_device_is_sent_each_run_once() {
+    let runs = AtomicUsize::new(0);
+    let take_long = |_, request: &Request| {
+        if matches!(request, Request::Run(_)) && runs.fetch_add(1, Ordering::Relaxed) < GRAPHS {
+            std::thread::sleep(std::time::Duration::from_millis(900));
+        }
+        false
+    };
+    survives(&Faults { reset: Some(&take_long), ..Faults::default() });
+    assert_eq!(runs.into_inner(), GRAPHS);
 }
 
 #[test]

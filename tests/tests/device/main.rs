@@ -2,7 +2,10 @@
 
 mod c_api;
 mod chips;
+mod cmake;
+mod examples;
 mod flashing;
+mod library;
 mod link;
 mod protocol;
 mod self_test;
@@ -15,11 +18,15 @@ use std::time::Duration;
 
 use graphcam::ModelFile;
 use graphcam_tests::random::{Random, Sample};
-use graphcam_tests::repository;
+use graphcam_tests::{Run, repository};
 use tempfile::TempDir;
 
 fn tiny() -> PathBuf {
     repository("runtime/testdata/tiny.gcam")
+}
+
+fn tiny_sensors() -> PathBuf {
+    repository("runtime/testdata/tiny-sensors.gcam")
 }
 
 fn path(nodes: u32) -> Sample {
@@ -36,6 +43,15 @@ impl Files {
 
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    /// Runs `script` in this folder, with `graphcam` on the PATH and the repository in `$ROOT`.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Run {
+        let prelude = r#"graphcam() { "$PROGRAM" "$@"; }"#;
+        let mut shell = Command::new("sh");
+        shell.env("PROGRAM", env!("CARGO_BIN_EXE_graphcam-under-test")).env("ROOT", repository(""));
+        Run::of(shell.current_dir(self.path("")).args(["-ec", &format!("{prelude}\n{script}")]))
     }
 
     fn model(&self, name: &str, model: &ModelFile) -> PathBuf {

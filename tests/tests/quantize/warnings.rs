@@ -101,3 +101,40 @@ fn ties_are_told_from_coarse_weights() {
         assert_disagrees(&report(&network.export(), [&graphs, &graphs], "never"), cause, remedy);
     }
 }
+
+#[test]
+fn it_says_on_which_chip_the_integer_model_is_the_slower() {
+    let (folder, float) =
+        (tempfile::tempdir().unwrap(), graphcam_tests::repository("models/ba2grid-gin3.gcam"));
+    let (data, integer) = (folder.path().join("data"), folder.path().join("integer.gcam"));
+    graphcam!("generate", "ba2grid", "--graphs=20", "--out", data).ok();
+    let run = graphcam!("quantize", float, "--calibrate", data, "--out", integer, "--json");
+    let (notes, report) = (run.stderr.clone(), run.json());
+    assert_eq!(report["instructions"].as_array().unwrap().len(), 2);
+    for pace in report["instructions"].as_array().unwrap() {
+        let chip = pace["chip"].as_str().unwrap();
+        let [float, integer] = [&float, &integer].map(|model| {
+            let found = graphcam!("verify", model, data, "--emulate", chip, "--json").json();
+            serde_json::from_value::<Vec<u64>>(found["instructions"].clone()).unwrap()
+        });
+        let mut pairs = float.iter().zip(&integer);
+        assert!(
+            pairs.any(|(&float, &integer)| pace["float"] == float && pace["integer"] == integer)
+        );
+        let is_slower = integer.iter().sum::<u64>() > float.iter().sum();
+        assert_eq!(report["slower_on"].as_array().unwrap().contains(&pace["chip"]), is_slower);
+        assert_eq!(notes.contains(&format!("on {chip} (")), is_slower, "{notes}");
+    }
+
+    let mut without_qemu = std::process::Command::new(env!("CARGO_BIN_EXE_graphcam-under-test"));
+    without_qemu
+        .env("PATH", "")
+        .arg("quantize")
+        .arg(float)
+        .arg("--calibrate")
+        .arg(data)
+        .arg("--out")
+        .arg(integer);
+    let notes = graphcam_tests::Run::of(&mut without_qemu).ok().stderr;
+    assert!(notes.contains("usually the slower one") && notes.contains("install QEMU"), "{notes}");
+}

@@ -1,6 +1,5 @@
 //! The options that every command with DATA shares.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
@@ -8,7 +7,6 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use super::output;
 use crate::chem::Columns;
 use crate::data::{self, Dataset, Format, Level, ReadOptions};
-use crate::wording::{counted, listed};
 use crate::{Error, ModelFile, Result};
 
 /// The help of every DATA argument.
@@ -18,10 +16,10 @@ pub(super) const HELP: &str = "A graph file, a table of SMILES or one string, a 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading data")]
 pub(super) struct ReadArgs {
-    /// The key or column of a node's category [default: label]
+    /// The key or column of a node's category, which may be that of its id [default: label]
     #[arg(long, value_name = "KEY")]
     node_label: Option<String>,
-    /// The keys or columns of a node's numbers [default: x]
+    /// The keys or columns of a node's numbers [default: the model's, those of a sensor log, or x]
     #[arg(long, value_name = "KEY,…", value_delimiter = ',')]
     node_attributes: Vec<String>,
     /// The key or column of a node's ground truth, 0 or 1 [default: gt]
@@ -42,7 +40,7 @@ pub(super) struct ReadArgs {
     /// The key or column of an edge's category [default: label]
     #[arg(long, value_name = "KEY")]
     edge_label: Option<String>,
-    /// The keys or columns of an edge's numbers [default: x]
+    /// The keys or columns of an edge's numbers [default: the model's, or x]
     #[arg(long, value_name = "KEY,…", value_delimiter = ',')]
     edge_attributes: Vec<String>,
     /// The key or column of an edge's weight [default: weight]
@@ -73,7 +71,7 @@ pub(super) struct ReadArgs {
     /// The format of a file [default: found from its contents]
     #[arg(long, value_name = "FORMAT", value_parser = formats(), hide_short_help = true)]
     data_format: Option<Format>,
-    /// A table with a row for each node of an edge table
+    /// A table with a row for each node of an edge table, or a sensor log
     #[arg(long, value_name = "FILE", hide_short_help = true)]
     node_table: Option<PathBuf>,
     /// A table with the name and the class of each graph
@@ -89,6 +87,9 @@ pub(super) struct ReadArgs {
     /// Read 1,5 in a table as one and a half
     #[arg(long, hide_short_help = true)]
     decimal_comma: bool,
+    /// Leave out each graph of a sensor log that lacks a row or a value
+    #[arg(long, hide_short_help = true)]
+    skip_incomplete: bool,
     /// The column that holds molecules [default: smiles]
     #[arg(long, value_name = "COLUMN", help_heading = MOLECULES)]
     smiles: Option<String>,
@@ -160,6 +161,8 @@ impl ReadArgs {
             featurizer: self.featurizer,
             chirality: self.chirality,
             smarts: self.smarts.clone(),
+            skip_incomplete: self.skip_incomplete,
+            expected: Default::default(),
             needs_featurizer: false,
             one_way_arcs: false,
         }
@@ -170,12 +173,16 @@ impl ReadArgs {
         ReadOptions { chirality: !self.no_chirality, ..self.options() }
     }
 
-    /// The options under which `model` sees arcs and molecules as it did in training.
+    /// The options under which `model` sees columns, arcs and molecules as it did in training.
     pub fn options_for(&self, model: &ModelFile) -> Result<ReadOptions> {
         let provenance = model.provenance().unwrap_or_default();
         let one_way_arcs = provenance.one_way_arcs;
-        let options =
-            ReadOptions { one_way_arcs, needs_featurizer: true, ..self.options_with_all_columns() };
+        let options = ReadOptions {
+            one_way_arcs,
+            expected: model.expected(),
+            needs_featurizer: true,
+            ..self.options_with_all_columns()
+        };
         let Some(own) = provenance.featurizer else { return Ok(options) };
         let contrary = [
             ("--featurizer", self.featurizer.is_some_and(|asked| asked != own.columns)),
@@ -210,39 +217,4 @@ pub(super) fn load(source: &Path, options: &ReadOptions) -> Result<Dataset> {
     let data = data::load(source, options)?;
     data.notes().iter().for_each(output::note);
     Ok(data)
-}
-
-/// Warns if any of `graphs` has an element that `model` was not trained on.
-pub(super) fn flag_new_elements(model: &ModelFile, data: &Dataset, graphs: &[usize]) {
-    let seen = model.provenance().unwrap_or_default().elements;
-    let mut found = NewElements::default();
-    for graph in graphs.iter().filter_map(|&index| data.graphs().get(index)) {
-        found.add(&graph.new_elements(&seen));
-    }
-    found.warn();
-}
-
-/// The elements that training never saw, over many molecules.
-#[derive(Default)]
-pub(super) struct NewElements {
-    molecules: usize,
-    elements: BTreeSet<&'static str>,
-}
-
-impl NewElements {
-    /// Takes those of one molecule.
-    pub fn add(&mut self, elements: &BTreeSet<&'static str>) {
-        self.molecules += usize::from(!elements.is_empty());
-        self.elements.extend(elements);
-    }
-
-    pub fn warn(&self) {
-        if self.molecules > 0 {
-            let (molecules, elements) =
-                (counted(self.molecules, "molecule"), listed(&self.elements));
-            output::warn(format_args!(
-                "elements that training never saw ({elements}) are in {molecules}; trust those results less"
-            ));
-        }
-    }
 }

@@ -6,24 +6,25 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::guard::{self, Guard, Product};
 use super::output;
-use crate::device::{self, Chip};
+use crate::device::{self, CMakeFolder, Chip};
 use crate::{Error, ModelFile, Result, files};
 
-/// Write a model as Intel HEX for flashing, or as a C array
+/// Write a model as Intel HEX for flashing, as a C array, or as a folder for CMake
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   graphcam embed model.gcam --format hex --chip cortex-m0 --out model.hex
   graphcam embed model.gcam --format hex --address 0x08040000 --out model.hex
-  graphcam embed model.gcam --format c --out model.h")]
+  graphcam embed model.gcam --format c --out model.h
+  graphcam embed model.gcam --format cmake --out firmware/model")]
 pub(super) struct Args {
     /// The model file
     model: PathBuf,
     /// What to write [default: by the ending of --out]
     #[arg(long)]
     format: Option<Format>,
-    /// The file to write [default: standard output]
-    #[arg(long, value_name = "FILE")]
+    /// The file to write, or for cmake the folder [default: standard output]
+    #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     #[arg(long, help = guard::HELP)]
     force: bool,
@@ -33,9 +34,15 @@ pub(super) struct Args {
     /// For hex: where the model starts in flash, such as 0x40000
     #[arg(long, value_parser = address, conflicts_with = "name")]
     address: Option<u32>,
-    /// For c: what the names of the array and the macros start with [default: model]
+    /// For c and cmake: what the names of the array and the macros start with [default: model]
     #[arg(long)]
     name: Option<String>,
+    /// For cmake: take the library that runs any model, and not the smallest that runs this one
+    #[arg(long)]
+    all_features: bool,
+    /// For cmake: the folder of the libraries [default: `firmware` near this program]
+    #[arg(long, value_name = "DIR")]
+    firmware: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -44,6 +51,8 @@ enum Format {
     Hex,
     /// A C header with an aligned array
     C,
+    /// A folder for CMake's add_subdirectory, with the model, a header and the library
+    Cmake,
 }
 
 fn chips() -> impl TypedValueParser<Value = Chip> {
@@ -80,11 +89,17 @@ pub(super) fn run(args: Args) -> Result<()> {
         (Some(Format::Hex), None) => {
             Err(Error::new("Intel HEX needs a place in flash; give --chip or --address"))
         }
-        (Some(Format::C), Some(_)) => {
+        (Some(Format::Cmake), None) => return write_folder(&model, &args),
+        (Some(Format::C | Format::Cmake), Some(_)) => {
             Err(Error::new("the linker places a C array; leave out --chip and --address"))
         }
-        (None, None) => Err(Error::new("say what to write, with --format hex or --format c")),
+        (None, None) => {
+            Err(Error::new("say what to write, with --format hex, --format c or --format cmake"))
+        }
     }?;
+    if args.all_features || args.firmware.is_some() {
+        output::note("--all-features and --firmware have an effect only on --format cmake");
+    }
     let Some(out) = args.out else { return output::print(text.trim_end()) };
     let product = if address.is_some() { Product::IntelHex } else { Product::CHeader };
     Guard::new(args.force).files([&args.model]).check(&out, product)?;
@@ -94,6 +109,33 @@ pub(super) fn run(args: Args) -> Result<()> {
         "wrote {}: {} bytes of model{place}",
         out.display(),
         model.bytes().len()
+    ));
+    Ok(())
+}
+
+fn write_folder(model: &ModelFile, args: &Args) -> Result<()> {
+    let out = args.out.as_ref().ok_or_else(|| Error::new("name the folder to write with --out"))?;
+    let name = args.name.as_deref().unwrap_or("model");
+    let folder = CMakeFolder::new(model, name, args.all_features, args.firmware.as_deref())?;
+    let product = |path: &Path| match path.extension()?.to_str()? {
+        "txt" => Some(Product::CMakeLists),
+        "gcam" => Some(Product::Model),
+        "c" | "h" if !path.ends_with("graphcam.h") => Some(Product::CHeader),
+        _ => None,
+    };
+    let outs = folder.files.iter().map(|(path, _)| (out.join(path), product(path)));
+    // The folder's own copy of the model may be the input: it is written back as it is.
+    Guard::new(args.force).check_folder(out, &Vec::from_iter(outs))?;
+    for (path, bytes) in &folder.files {
+        let path = out.join(path);
+        let parent = path.parent().unwrap_or(out);
+        std::fs::create_dir_all(parent).map_err(|error| Error::io(parent, "create", &error))?;
+        files::write_atomically(&path, bytes)?;
+    }
+    output::print(&folder)?;
+    output::note(format_args!(
+        "wrote {}; add_subdirectory gives the target graphcam::{name}",
+        out.display()
     ));
     Ok(())
 }

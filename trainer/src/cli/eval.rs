@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::data::{self, ReadArgs};
+use super::novelties::Novelties;
 use super::output::{note, print, print_json, warn};
 use super::progress::Progress;
 use super::repeats::Repeated;
@@ -11,6 +12,7 @@ use crate::analysis::{
     ClassFigures, EvalOptions, Evaluation, Plausibility, evaluate, evaluate_nodes, labelled,
     test_examples,
 };
+use crate::data::examples::Group;
 use crate::data::{Dataset, Level};
 use crate::wording::counted;
 use crate::{ModelFile, Result};
@@ -62,6 +64,8 @@ struct Report {
     evaluation: Evaluation,
     #[serde(flatten)]
     repeated: Option<Repeated>,
+    #[serde(flatten)]
+    novelties: Novelties,
 }
 
 impl Report {
@@ -126,7 +130,9 @@ pub(super) fn run(args: Args) -> Result<()> {
         Split::All => None,
     };
     drop(progress);
-    data::flag_new_elements(&model, &data, &examples);
+    let graphs = Vec::from_iter(Group::all(&data, &examples).iter().map(|group| group.graph));
+    let novelties = Novelties::of(&model, &data, &graphs);
+    novelties.warn();
     if options.class.is_some() && evaluation.class.is_empty() {
         note("--class has no effect on a regression or at node level");
     }
@@ -139,7 +145,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     if evaluation.saturated > 0 {
         note(format_args!("integer values were clipped on {} of the graphs", evaluation.saturated));
     }
-    let report = Report { split, evaluation, repeated };
+    let report = Report { split, evaluation, repeated, novelties };
     let shortfall =
         report.evaluation.metrics().shortfall(report.evaluation.task, &report.examples());
     report.repeated.iter().filter_map(Repeated::warning).chain(shortfall).for_each(warn);

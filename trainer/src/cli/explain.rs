@@ -7,10 +7,11 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::data::{self, ReadArgs};
 use super::guard::{self, Guard, Product};
+use super::novelties::Novelties;
 use super::output;
 use crate::data::{Dataset, NodeId};
 use crate::wording::{counted, find};
-use crate::{Error, ModelFile, Result, Runner, files, report};
+use crate::{Error, ModelFile, OutOfRange, Result, Runner, files, out_of_range, report};
 
 /// Results wait in memory for their turn, so only about this many nodes are explained at once.
 const NODES_AT_ONCE: usize = 1 << 18;
@@ -64,6 +65,7 @@ struct Line<'a> {
     shares: Option<Shares<'a>>,
     converged: bool,
     saturated: bool,
+    out_of_range: OutOfRange,
 }
 
 /// Only a classifier has a class, and regression has no probabilities.
@@ -119,7 +121,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         Some(number) => vec![data.index(number)?],
         None => (0..data.graphs().len()).collect(),
     };
-    data::flag_new_elements(&file, &data, &graphs);
+    Novelties::of(&file, &data, &graphs).warn();
 
     if let Some(path) = &args.svg {
         let picture = report::picture(&file, &data, graphs[0], class)?;
@@ -149,7 +151,10 @@ pub(super) fn run(args: Args) -> Result<()> {
                     report::ranking(&model, &data, graph, &result, class, args.top),
                 )
             };
-            Printout::Text(format!("{gap}{title}: {verdict}\n{table}"))
+            let doubt = result
+                .out_of_range()
+                .then(|| format!("\n  DOUBTFUL: {}", out_of_range(&model, graph)));
+            Printout::Text(format!("{gap}{title}: {verdict}{}\n{table}", doubt.unwrap_or_default()))
         };
         Ok((printout, result.converged(), result.saturated()))
     };
@@ -218,6 +223,7 @@ fn json(
         outputs,
         nodes: (0..graph.nodes()).map(|node| graph.id(node)).collect(),
         shares,
+        out_of_range: out_of_range(model, graph),
         converged: result.converged(),
         saturated: result.saturated(),
     };

@@ -61,6 +61,10 @@ pub(super) fn run(args: Args) -> Result<()> {
                 "only some of these models were trained on one-way arcs; choose --directed or \
                  --undirected for all",
             ));
+        } else if own.expected.headings.node_columns != options.expected.headings.node_columns {
+            return Err(crate::Error::new(
+                "these models read different columns; make a page for each",
+            ));
         } else if (own.featurizer, own.chirality) != (options.featurizer, options.chirality) {
             return Err(crate::Error::new(
                 "these models have different featurizers; make a page for each",

@@ -8,7 +8,7 @@ use graphcam_runtime::format::Header;
 use quick_xml::events::Event;
 
 use crate::data::{Reach, ReadOptions};
-use crate::device::C_HEADER_START;
+use crate::device::{C_HEADER_START, CMAKE_START};
 use crate::wording::quoted;
 use crate::{Error, Result, files};
 
@@ -26,6 +26,7 @@ pub(super) enum Product {
     Html,
     IntelHex,
     CHeader,
+    CMakeLists,
     TuPart,
     StudyTable,
     Scores,
@@ -40,6 +41,7 @@ impl Product {
             Self::Html => "an HTML page",
             Self::IntelHex => "Intel HEX",
             Self::CHeader => "a C header from `graphcam embed`",
+            Self::CMakeLists => "a CMakeLists.txt from `graphcam embed`",
             Self::TuPart => "a file of TU data",
             Self::StudyTable => "a study's table",
             Self::Scores => "a table of scores",
@@ -60,6 +62,7 @@ impl Product {
                 text.lines().next().is_some_and(|line| line.parse::<ihex::Record>().is_ok())
             }
             Self::CHeader => text.starts_with(C_HEADER_START),
+            Self::CMakeLists => text.starts_with(CMAKE_START),
             Self::TuPart => text.chars().all(|c| c.is_ascii_digit() || "+-.eE, \r\n".contains(c)),
             Self::StudyTable => text.starts_with("dataset,"),
             Self::Scores => text

@@ -13,12 +13,14 @@ mod guard;
 mod import;
 mod inspect;
 mod interrupt;
+mod novelties;
 mod output;
 mod predict;
 mod progress;
 mod quantize;
 mod repeats;
 mod self_test;
+mod stamp;
 mod study;
 mod train;
 mod verify;
@@ -45,6 +47,7 @@ enum Command {
     Explore(explore::Args),
     Quantize(quantize::Args),
     SelfTest(self_test::Args),
+    Stamp(stamp::Args),
     Embed(embed::Args),
     Verify(verify::Args),
     Bench(bench::Args),
@@ -79,6 +82,7 @@ fn run(command: Command) -> Result<()> {
         Command::Explore(args) => explore::run(args),
         Command::Quantize(args) => quantize::run(args),
         Command::SelfTest(args) => self_test::run(args),
+        Command::Stamp(args) => stamp::run(args),
         Command::Embed(args) => embed::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Bench(args) => bench::run(args),

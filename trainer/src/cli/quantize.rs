@@ -9,6 +9,7 @@ use super::eval::load_for;
 use super::guard::{self, Guard, Product};
 use super::output::{note, print, print_json, warn};
 use super::progress::Progress;
+use crate::device::Pace;
 use crate::quantize::split::CalibrationSplit;
 use crate::quantize::{
     Both, Cause, LEAST_AGREEMENT, LEAST_CAM_CORRELATION, Loss, Options, check,
@@ -71,6 +72,10 @@ struct Report {
     row_shifts: bool,
     format_version: u16,
     warning: Option<String>,
+    /// Empty where no emulator could run.
+    instructions: Vec<Pace>,
+    /// The chips among those on which the integer model is the slower.
+    slower_on: Vec<&'static str>,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -114,6 +119,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         None => (&data, "test", test),
     };
     let loss = compare_with_progress(&float, &integer, data, &graphs, &show)?;
+    progress.begin("counting instructions");
+    let paces = Pace::of(&float, &integer, data, &graphs);
     drop(progress);
     integer.save(&args.out)?;
 
@@ -128,7 +135,33 @@ pub(super) fn run(args: Args) -> Result<()> {
     let (row_shifts, format_version) =
         (integer.runtime().has_row_shifts(), integer.runtime().format_version());
     let warning = warning(&loss);
-    let report = Report { calibration_graphs, split, loss, row_shifts, format_version, warning };
+    let instructions = paces.unwrap_or_else(|error| {
+        note(format_args!(
+            "on a chip with an FPU, such as a Cortex-M4F, the integer model is usually the slower one. \
+             `graphcam verify --emulate` counts instructions, which could not be done here: {error}"
+        ));
+        Vec::new()
+    });
+    let slower = Vec::from_iter(instructions.iter().filter(|pace| pace.integer > pace.float));
+    for pace in &slower {
+        note(format_args!(
+            "on {}, the integer model is the SLOWER one, by {:.2} times the instructions; keep the \
+             float model there, unless flash or RAM is short",
+            chip(pace),
+            pace.integer as f64 / pace.float as f64
+        ));
+    }
+    let slower_on = slower.iter().map(|pace| pace.chip).collect();
+    let report = Report {
+        calibration_graphs,
+        split,
+        loss,
+        row_shifts,
+        format_version,
+        warning,
+        instructions,
+        slower_on,
+    };
     if args.json {
         print_json(&report)
     } else {
@@ -137,6 +170,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     note(format_args!("wrote {}", args.out.display()));
     report.warning.iter().for_each(warn);
     Ok(())
+}
+
+fn chip(pace: &Pace) -> String {
+    format!("{} ({})", pace.chip, if pace.has_fpu { "with an FPU" } else { "no FPU" })
 }
 
 fn warning(loss: &Loss) -> Option<String> {
@@ -213,5 +250,16 @@ fn in_words(report: &Report, node_level: bool) -> String {
         "size",
         format!("{float} → {integer} bytes (÷ {:.2})", float as f64 / integer as f64),
     ));
+    rows.extend(report.instructions.iter().map(|pace| {
+        (
+            "instructions",
+            format!(
+                "{} → {} on an emulated {}, for one graph",
+                pace.float,
+                pace.integer,
+                chip(pace)
+            ),
+        )
+    }));
     rows.iter().map(|(name, value)| format!("{name:<21} {value}")).collect::<Vec<_>>().join("\n")
 }

@@ -25,7 +25,7 @@ pub(super) struct Args {
     model: PathBuf,
     #[arg(help = data::HELP)]
     data: PathBuf,
-    /// Run a chip's example firmware under QEMU, or the WebAssembly package under Node
+    /// Run a chip's example firmware in an emulator, or the WebAssembly package under Node
     #[arg(long, group = "where", value_name = "TARGET", value_parser = targets())]
     emulate: Option<Target>,
     /// The serial port of a board
@@ -40,8 +40,8 @@ pub(super) struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// The folder of the firmware images [default: `firmware` near this program]
-    #[arg(long, value_name = "DIR", conflicts_with = "port", help_heading = "With --emulate")]
+    /// The folder of the firmware images, or an ELF file of your own [default: `firmware` near this program]
+    #[arg(long, value_name = "PATH", conflicts_with = "port", help_heading = "With --emulate")]
     firmware: Option<PathBuf>,
     /// Give the emulated device this model, and not MODEL
     #[arg(long, value_name = "FILE", conflicts_with = "port", help_heading = "With --emulate")]

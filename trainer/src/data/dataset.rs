@@ -7,6 +7,7 @@ use graphcam_runtime::Label;
 
 use super::column::{Column, Columns};
 use super::graph::Graph;
+use super::headings::Headings;
 use super::options::Level;
 use crate::wording::{prefixed, quoted};
 use crate::{Error, Result};
@@ -44,6 +45,7 @@ pub struct Dataset {
     /// Whether the examples are the graphs, or all nodes of all graphs in order.
     pub(crate) level: Level,
     pub(crate) columns: Columns,
+    pub(crate) headings: Headings,
     /// Only molecules have it.
     pub(crate) chemistry: Option<Chemistry>,
     /// What the reader merged, dropped or left unused: a line each.
@@ -73,6 +75,7 @@ impl Dataset {
             edge_problem: None,
             level: Level::Graph,
             columns: Columns::default(),
+            headings: Headings::default(),
             chemistry: None,
             notes: Vec::new(),
         }
@@ -130,6 +133,7 @@ impl Dataset {
             edge_problem: self.edge_problem.clone(),
             level: self.level,
             columns: self.columns.subset(&examples),
+            headings: self.headings.clone(),
             chemistry: self.chemistry,
             notes: Vec::new(),
         }

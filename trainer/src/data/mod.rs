@@ -2,6 +2,7 @@
 
 mod annotated;
 mod arcs;
+mod arrange;
 mod arrays;
 mod assemble;
 mod column;
@@ -11,6 +12,7 @@ pub(crate) mod examples;
 pub(crate) mod fetch;
 mod generate;
 mod graph;
+mod headings;
 mod molecules;
 mod names;
 mod options;
@@ -18,6 +20,7 @@ mod precision;
 mod reach;
 mod read;
 pub(crate) mod seeded;
+mod skeleton;
 pub mod split;
 mod summary;
 pub(crate) mod targets;
@@ -33,9 +36,13 @@ pub use arrays::Arrays;
 pub use dataset::Dataset;
 pub use generate::BuiltIn;
 pub use graph::{Graph, MOTIF, NodeId};
+#[doc(hidden)]
+pub use headings::LogKeys;
+pub(crate) use headings::{Expected, Headings};
 pub(crate) use molecules::Recipe;
 pub use options::{Format, Level, ReadOptions};
 pub(crate) use reach::Reach;
 pub(crate) use read::{Opened, Row, Rows, limits, open};
 pub use read::{load, parse};
+pub(crate) use skeleton::Skeleton;
 pub(crate) use summary::Summary;

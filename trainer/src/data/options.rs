@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use graphcam_chem::Columns;
 
+use super::headings::Expected;
+
 /// How files are read. Each field is also an option of the command line, spelled with hyphens.
 ///
 /// A key is a JSON key, a GraphML `attr.name` or a table's column. In a TU folder it names a file:
@@ -78,7 +80,7 @@ pub struct ReadOptions {
     #[serde(skip_serializing_if = "is_default")]
     pub split_key: Option<String>,
     /// The column that parts a table's rows into graphs, or the key of a graph's id. A table of
-    /// graphs is matched by it.
+    /// graphs is matched by it. In a table of nodes it may be several columns, with commas.
     #[serde(skip_serializing_if = "is_default")]
     pub graph_id: Option<String>,
     /// The column of a table that holds molecules, instead of `smiles`.
@@ -93,6 +95,12 @@ pub struct ReadOptions {
     /// Each `NAME=PATTERN` marks the atoms that match the SMARTS as a pattern of that name.
     #[serde(skip_serializing_if = "is_default")]
     pub smarts: Vec<String>,
+    /// Leaves out each graph of a sensor log that lacks a row or a value, and does not fail.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skip_incomplete: bool,
+    /// What a model reads. The command line takes it from that model.
+    #[serde(skip)]
+    pub(crate) expected: Expected,
     /// The molecules are for a model that may have been trained with either featurizer.
     #[serde(skip)]
     pub(crate) needs_featurizer: bool,

@@ -1,12 +1,15 @@
-//! The host's side of the device protocol, the same for a serial port and for QEMU.
+//! The host's side of the device protocol, the same for a serial port and for an emulator.
+
+use std::path::Path;
 
 use graphcam_protocol::Status;
 use graphcam_protocol::message::{Done, Hello, PIECE, Piece, Reply, Request, Run, checksum};
 
-use super::SelfTest;
+use super::emulator::{self, Emulator};
 use super::link::{Link, Step};
 use super::peer::{Answer, Identity, Packed, Peer, Values};
-use crate::{Error, Result};
+use super::{Chip, SelfTest};
+use crate::{Error, ModelFile, Result};
 
 /// How often one graph is sent to a device that keeps losing it.
 const UPLOADS: usize = 8;
@@ -15,7 +18,17 @@ pub(super) struct Board {
     link: Link,
     identity: Identity,
     memory_words: usize,
-    instructions_per_tick: Option<f64>,
+    ticks: Ticks,
+}
+
+/// What a device's clock tells.
+#[derive(Clone, Copy)]
+enum Ticks {
+    Unknown,
+    /// So many instructions each.
+    Worth(f64),
+    /// Cycles in the lower half, and instructions in the upper.
+    CyclesAndInstructions,
 }
 
 impl Board {
@@ -42,22 +55,20 @@ impl Board {
         // Waiting for a device to boot is no fault of the link.
         link.retries = 0;
         let identity = Identity { arithmetic, checksum, self_test };
-        Ok(Self {
-            link,
-            identity,
-            memory_words: memory_words as usize,
-            instructions_per_tick: None,
-        })
+        Ok(Self { link, identity, memory_words: memory_words as usize, ticks: Ticks::Unknown })
     }
 
-    /// For an emulator whose clock advances by instructions: finds what a tick is worth.
-    pub fn counting_instructions(mut self) -> Result<Self> {
+    pub fn emulate(chip: Chip, model: &ModelFile, firmware: Option<&Path>) -> Result<Self> {
+        let mut board =
+            Self::greet(Link::new(Emulator::start(chip, model, firmware)?, emulator::PATIENCE))?;
         if let Reply::Calibration { instructions: known @ 1.., ticks: ticks @ 1.. } =
-            self.link.ask(&Request::Calibrate)?
+            board.link.ask(&Request::Calibrate)?
         {
-            self.instructions_per_tick = Some(f64::from(known) / ticks as f64);
+            // QEMU's clock advances by instructions.
+            let worth = Ticks::Worth(f64::from(known) / ticks as f64);
+            board.ticks = if chip == Chip::Rp2040 { Ticks::CyclesAndInstructions } else { worth };
         }
-        Ok(self)
+        Ok(board)
     }
 
     fn run(&mut self, graph: &Packed, layer: Option<u32>) -> Result<Answer> {
@@ -100,13 +111,17 @@ impl Board {
     }
 
     fn values(&self, values: Vec<f32>, done: Done) -> Values {
+        let (instructions, cycles) = match self.ticks {
+            Ticks::Unknown => (None, None),
+            Ticks::Worth(each) => (Some((each * done.ticks as f64).round() as u64), None),
+            Ticks::CyclesAndInstructions => (Some(done.ticks >> 32), Some(done.ticks % (1 << 32))),
+        };
         Values {
             values,
             saturated: done.saturated,
             unconverged: !done.converged,
-            instructions: self
-                .instructions_per_tick
-                .map(|each| (each * done.ticks as f64).round() as u64),
+            instructions,
+            cycles,
             workspace_bytes: Some(done.workspace_bytes as usize),
             stack_bytes: (done.stack_bytes > 0).then_some(done.stack_bytes as usize),
         }

@@ -18,10 +18,23 @@ pub enum Chip {
     CortexM0,
     /// An RV32IMC, on QEMU's `virt`.
     Riscv32,
+    /// A Cortex-M33 with an FPU, on Arm's MPS2 AN505.
+    CortexM33,
+    /// A Cortex-M55, on Arm's MPS3 AN547.
+    CortexM55,
+    /// The RP2040's Cortex-M0+, in an emulator that models its cycles.
+    Rp2040,
 }
 
 impl Chip {
-    pub(crate) const ALL: [Self; 3] = [Self::CortexM4, Self::CortexM0, Self::Riscv32];
+    pub(crate) const ALL: [Self; 6] = [
+        Self::CortexM4,
+        Self::CortexM0,
+        Self::Riscv32,
+        Self::CortexM33,
+        Self::CortexM55,
+        Self::Rp2040,
+    ];
 
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|chip| chip.name() == name)
@@ -33,6 +46,9 @@ impl Chip {
             Self::CortexM4 => "cortex-m4",
             Self::CortexM0 => "cortex-m0",
             Self::Riscv32 => "riscv32",
+            Self::CortexM33 => "cortex-m33",
+            Self::CortexM55 => "cortex-m55",
+            Self::Rp2040 => "rp2040",
         }
     }
 
@@ -42,6 +58,9 @@ impl Chip {
             Self::CortexM4 => 0x0004_0000..0x0040_0000,
             Self::CortexM0 => 0x0001_0000..0x0004_0000,
             Self::Riscv32 => 0x8004_0000..0x8040_0000,
+            Self::CortexM33 => 0x1004_0000..0x1040_0000,
+            Self::CortexM55 => 0x2800_0000..0x2880_0000,
+            Self::Rp2040 => 0x1004_0000..0x1020_0000,
         }
     }
 

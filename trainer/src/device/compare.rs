@@ -101,6 +101,9 @@ fn record_cost(found: &mut Verification, values: &Values) {
     if let Some(count) = values.instructions {
         found.instructions.get_or_insert_default().push(count);
     }
+    if let Some(count) = values.cycles {
+        found.cycles.get_or_insert_default().push(count);
+    }
     found.workspace_bytes = found.workspace_bytes.max(values.workspace_bytes);
     found.stack_bytes = found.stack_bytes.max(values.stack_bytes);
     found.ram_bytes =

@@ -78,44 +78,70 @@ impl Link {
     }
 
     /// Sends `request`, again if need be, until `take` has had the replies that it needs.
+    ///
+    /// Silence may mean that a device is still at work, and one with a receive buffer would do that
+    /// work again for each repeat. So it is asked for a greeting instead. It answers in order: if the
+    /// greeting comes first, the request or its reply was lost.
     pub fn exchange<T>(
         &mut self,
         request: &Request,
         mut take: impl FnMut(Reply) -> Step<T>,
     ) -> Result<T> {
-        self.sequence = self.sequence.wrapping_add(1);
-        let mut buffer = [0; frame::BYTES];
-        let frame = frame::encode(self.sequence, request, &mut buffer);
+        let is_work = !matches!(request, Request::Hello | Request::Store(_));
+        let own = self.next_sequence();
         let Patience { mut repeat, timeout } = self.patience;
-        let mut deadline = Instant::now() + timeout;
+        let (mut deadline, mut probe) = (Instant::now() + timeout, None);
+        self.send(own, request)?;
         loop {
-            self.wire.send(frame)?;
-            while let Some(reply) = self.next_reply(deadline.min(Instant::now() + repeat))? {
-                match take(reply) {
-                    Step::Finished(value) => {
-                        self.noise = 0;
-                        return Ok(value);
+            let step =
+                match self.next_reply([Some(own), probe], deadline.min(Instant::now() + repeat))? {
+                    Some((sequence, reply)) if sequence == own => take(reply),
+                    Some(_) => Step::AskAgain,
+                    None if Instant::now() >= deadline => return Err(self.timed_out()),
+                    None => {
+                        repeat = (repeat * 3 / 2).min(timeout / 8).max(self.patience.repeat);
+                        if is_work {
+                            let sequence = *probe.get_or_insert_with(|| self.next_sequence());
+                            self.send(sequence, &Request::Hello)?;
+                            continue;
+                        }
+                        Step::AskAgain
                     }
-                    Step::Advanced => (self.noise, deadline) = (0, Instant::now() + timeout),
-                    Step::Ignored => {}
-                    Step::AskAgain => break,
+                };
+            match step {
+                Step::Finished(value) => {
+                    self.noise = 0;
+                    return Ok(value);
+                }
+                Step::Advanced => (self.noise, deadline) = (0, Instant::now() + timeout),
+                Step::Ignored => {}
+                Step::AskAgain => {
+                    (self.retries, probe) = (self.retries + 1, None);
+                    self.send(own, request)?;
                 }
             }
-            if Instant::now() >= deadline {
-                return Err(self.timed_out());
-            }
-            // A device that is only slow must not be buried in repeats.
-            repeat = (repeat * 3 / 2).min(timeout / 8).max(self.patience.repeat);
-            self.retries += 1;
         }
     }
 
-    /// The next reply to the current request, unless `deadline` comes first.
-    fn next_reply(&mut self, deadline: Instant) -> Result<Option<Reply>> {
+    fn next_sequence(&mut self) -> u16 {
+        self.sequence = self.sequence.wrapping_add(1);
+        self.sequence
+    }
+
+    fn send(&mut self, sequence: u16, request: &Request) -> Result<()> {
+        self.wire.send(frame::encode(sequence, request, &mut [0; frame::BYTES]))
+    }
+
+    /// The next reply with one of these sequence numbers, unless `deadline` comes first.
+    fn next_reply(
+        &mut self,
+        awaited: [Option<u16>; 2],
+        deadline: Instant,
+    ) -> Result<Option<(u16, Reply)>> {
         loop {
             while let Some(byte) = self.unread.pop_front() {
                 let Some(frame) = self.receiver.push(byte) else { continue };
-                if frame.sequence != self.sequence {
+                if !awaited.contains(&Some(frame.sequence)) {
                     continue;
                 }
                 let version = frame.version;
@@ -128,7 +154,7 @@ impl Link {
                 }
                 // A line that echoes gives back requests, some of which would pass for replies.
                 if let Ok((reply, [])) = postcard::take_from_bytes(frame.message) {
-                    return Ok(Some(reply));
+                    return Ok(Some((frame.sequence, reply)));
                 }
             }
             let Some(wait) = deadline.checked_duration_since(Instant::now()) else {

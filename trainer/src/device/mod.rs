@@ -15,13 +15,16 @@
 
 mod board;
 mod chip;
+mod cmake;
 mod compare;
-mod embed;
+mod emulator;
 mod firmware;
+mod header;
+mod hex;
 mod link;
+mod pace;
 mod peer;
 mod plan;
-mod qemu;
 mod self_test;
 mod serial;
 mod verification;
@@ -32,11 +35,14 @@ use std::time::Duration;
 
 use board::Board;
 pub use chip::Chip;
+pub(crate) use cmake::{CMAKE_START, CMakeFolder};
 pub use compare::VerifyOptions;
-pub(crate) use embed::C_HEADER_START;
-pub use embed::{c_header, intel_hex};
 pub(crate) use firmware::find_firmware;
+pub(crate) use header::C_HEADER_START;
+pub use header::c_header;
+pub use hex::intel_hex;
 use link::Link;
+pub(crate) use pace::Pace;
 use peer::Peer;
 pub use plan::MemoryPlan;
 pub use self_test::with_self_test;
@@ -58,7 +64,7 @@ use crate::{ModelFile, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
-    /// An example firmware, under QEMU.
+    /// An example firmware, under QEMU or, for the RP2040, under Node.
     Chip(Chip),
     /// The WebAssembly package, under Node.
     Wasm,
@@ -87,19 +93,15 @@ pub struct Device(Box<dyn Peer>);
 
 impl Device {
     /// Starts an emulator with `model` in its flash. `firmware` is the folder of the images; by
-    /// default it is `firmware` beside the running program, or where `cargo xtask build` puts it.
+    /// default it is `firmware` beside the running program, or where `cargo xtask build` puts it. For a
+    /// chip it may also be an ELF file of your own.
     ///
     /// # Errors
     ///
     /// When the emulator or the image is missing, or the model does not fit or load.
     pub fn emulate(target: Target, model: &ModelFile, firmware: Option<&Path>) -> Result<Self> {
         Ok(Self(match target {
-            Target::Chip(chip) => {
-                chip.address_for(model)?;
-                let image = find_firmware(firmware, &chip.image_for(model))?;
-                let link = Link::new(qemu::Qemu::start(chip, &image, model)?, qemu::PATIENCE);
-                Box::new(Board::greet(link)?.counting_instructions()?)
-            }
+            Target::Chip(chip) => Box::new(Board::emulate(chip, model, firmware)?),
             Target::Wasm => wasm::start(model, &find_firmware(firmware, "wasm")?)?,
         }))
     }

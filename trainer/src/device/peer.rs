@@ -74,6 +74,7 @@ pub(super) struct Values {
     pub saturated: bool,
     pub unconverged: bool,
     pub instructions: Option<u64>,
+    pub cycles: Option<u64>,
     pub workspace_bytes: Option<usize>,
     pub stack_bytes: Option<usize>,
 }

@@ -18,6 +18,11 @@ pub(super) fn patience(baud: u32, timeout: Duration) -> Patience {
     Patience { repeat: frames + Duration::from_millis(200), timeout }
 }
 
+/// A USB device may send nothing until DTR is asserted, which Windows does not do by itself.
+fn open(path: &str, baud: u32) -> serialport::Result<Box<dyn SerialPort>> {
+    serialport::new(path, baud).dtr_on_open(true).open()
+}
+
 pub(super) struct Serial {
     path: String,
     baud: u32,
@@ -27,7 +32,7 @@ pub(super) struct Serial {
 
 impl Serial {
     pub fn open(path: &str, baud: u32) -> Result<Self> {
-        let port = serialport::new(path, baud).open().map_err(|error| {
+        let port = open(path, baud).map_err(|error| {
             let remedy = match error.kind() {
                 serialport::ErrorKind::Io(ErrorKind::PermissionDenied) => {
                     "join the group that owns it, often `dialout`"
@@ -57,7 +62,7 @@ impl Wire for Serial {
     }
 
     fn send(&mut self, bytes: &[u8]) -> Result<()> {
-        let port = self.port.take().or_else(|| serialport::new(&self.path, self.baud).open().ok());
+        let port = self.port.take().or_else(|| open(&self.path, self.baud).ok());
         let Some(mut port) = port else { return Ok(()) };
         let limited = port.set_timeout(Duration::from_secs(1)).map_err(Into::into);
         let sent = limited.and_then(|()| port.write_all(bytes));

@@ -34,6 +34,9 @@ pub struct Verification {
     /// took. They are not cycles.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub instructions: Option<Vec<u64>>,
+    /// On the RP2040, the cycles of the same, as its emulator models them: without wait states of flash.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cycles: Option<Vec<u64>>,
     /// The largest workspace that a compared graph needed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workspace_bytes: Option<usize>,
@@ -135,14 +138,15 @@ impl fmt::Display for Verification {
                 write!(f, "\nself-test      not run: it is beyond the device's capacity")?
             }
         }
-        if let Some(counts) = &self.instructions
-            && let Some(most) = counts.iter().max()
-        {
-            let mean = counts.iter().sum::<u64>() / counts.len() as u64;
-            write!(
-                f,
-                "\ninstructions   {mean} a graph on average, at most {most} (emulated; not cycles)"
-            )?;
+        for (name, counts, caveat) in [
+            ("instructions", &self.instructions, "emulated; not cycles"),
+            ("cycles", &self.cycles, "modelled, without the wait states of flash"),
+        ] {
+            let counts = counts.as_deref().unwrap_or_default();
+            if let Some(most) = counts.iter().max() {
+                let mean = counts.iter().sum::<u64>() / counts.len() as u64;
+                write!(f, "\n{name:<14} {mean} a graph on average, at most {most} ({caveat})")?;
+            }
         }
         if let (Some(ram), Some(stack)) = (self.ram_bytes, self.stack_bytes) {
             write!(

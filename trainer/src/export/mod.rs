@@ -5,6 +5,7 @@ mod cost;
 mod provenance;
 mod read;
 mod read_v1;
+mod schema;
 mod stored_program;
 mod write;
 
@@ -12,4 +13,5 @@ pub(crate) use container::{AlignedBytes, with_section};
 pub(crate) use cost::{cargo_features, multiply_adds};
 pub use provenance::{Field, MatrixNorm, Provenance, TestSplit};
 pub(crate) use read::program_of;
+pub(crate) use schema::{Schema, ranges_of, ranges_section};
 pub(crate) use write::write;

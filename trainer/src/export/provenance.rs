@@ -10,7 +10,7 @@ use graphcam_chem::Featurizer;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Dataset, Level};
+use crate::data::{Dataset, Level, LogKeys};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Provenance {
     /// It was trained on data with one-way arcs, to which no reverse may be added.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub one_way_arcs: bool,
+    /// How its sensor log was laid out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<LogKeys>,
     /// What a node's attributes are made of, in order, if the model came from Python.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub node_fields: Vec<Field>,
@@ -49,9 +52,6 @@ pub struct Provenance {
 pub struct Field {
     pub key: String,
     pub width: usize,
-    /// A name for each column, if the user gave them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub columns: Vec<String>,
     /// It belongs to the whole graph, and each node carries a copy.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub of_graph: bool,

@@ -215,8 +215,12 @@ impl<'d> Import<'d> {
             ..Provenance::default()
         };
         let program = assembly.program(classifier, classes)?;
+        let mut model = ModelFile::from_program(&program, Some(&provenance)).map_err(here)?;
+        if let Some(data) = like {
+            model = model.trained_on(data, &Vec::from_iter(data.graphs()))?;
+        }
         Ok(Imported {
-            model: ModelFile::from_program(&program, Some(&provenance)).map_err(here)?,
+            model,
             modules: modules.order(),
             assumptions,
             warnings,

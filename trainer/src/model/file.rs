@@ -136,7 +136,11 @@ impl ModelFile {
     /// This model with an optional section replaced, added or, for `None`, removed.
     #[doc(hidden)]
     pub fn with_section(&self, tag: u32, bytes: Option<&[u8]>) -> Result<Self> {
-        Self::from_bytes(&with_section(&self.runtime(), tag, bytes)?)
+        let model = self.runtime();
+        if model.section(tag) == bytes {
+            return Ok(self.clone());
+        }
+        Self::from_bytes(&with_section(&model, tag, bytes)?)
     }
 }
 

@@ -86,6 +86,14 @@ impl<'m> Runner<'m> {
             let message = format!("there is no graph {index} among its {count}, counted from 0");
             return Err(Error::new(message).at(data.origin()));
         };
+        let (model, own) = (&self.model, &data.headings);
+        if differs(&own.node_columns, || model.column_names())
+            || differs(&own.edge_columns, || model.edge_column_names())
+        {
+            let message = "its columns are not the model's, or not in that order; `ModelFile::arrange` \
+                           matches them by name";
+            return Err(Error::new(message).at(data.origin()));
+        }
         let graph = graph.view_for(self.model.keeps_parallel_arcs());
         let words = self.model.fastest_workspace_words(graph.nodes(), graph.arcs());
         if self.workspace.len() < words {
@@ -129,6 +137,14 @@ impl<'m> Runner<'m> {
         let part = part.view_for(self.model.keeps_parallel_arcs());
         self.model.predict(part, &mut self.workspace).map_err(Error::new)
     }
+}
+
+/// Whether data and model both name their columns, and not alike.
+fn differs<'m, Names: Iterator<Item = &'m str>>(
+    own: &[String],
+    wanted: impl Fn() -> Names,
+) -> bool {
+    !own.is_empty() && wanted().next().is_some() && !wanted().eq(own)
 }
 
 fn reworded_at(

@@ -118,7 +118,9 @@ pub(crate) fn quantize_with_progress(
     let mut provenance = model.provenance()?;
     let separator = if provenance.origin.is_empty() { "" } else { ", " };
     provenance.origin += &format!("{separator}quantised on {}", data.name());
-    let file = |flow: Flow| ModelFile::from_bytes(&write(&program, &flow, Some(&provenance))?);
+    let file = |flow: Flow| {
+        ModelFile::from_bytes(&write(&program, &flow, Some(&provenance))?)?.in_place_of(model)
+    };
     let fixed = || file(fixed::convert(&float, &rules, &calibration, options.headroom, progress)?);
     let shifted = || file(shifted::convert(&float, &rules, &calibration, progress)?);
     if let Some(wanted) = options.row_shifts {

@@ -79,6 +79,9 @@ pub fn picture(
     });
     let new = graph.new_elements(&model.provenance().unwrap_or_default().elements);
     subtitle.extend((!new.is_empty()).then(|| format!(". Training never saw {}", listed(new))));
+    if result.out_of_range() {
+        subtitle = format!("DOUBTFUL: {}. {subtitle}", crate::out_of_range(&runtime, graph));
+    }
 
     let (size, zoom) = with_margins(size);
     let width = size.x.clamp(LEAST_WIDTH, MOST_WIDTH).ceil();

@@ -1,7 +1,7 @@
 //! What a fit gives, and its checked way into a model file.
 
-use crate::data::Dataset;
 use crate::data::examples::Group;
+use crate::data::{Dataset, Graph};
 use crate::program::Program;
 use crate::{Error, ModelFile, Provenance, Result};
 
@@ -105,6 +105,8 @@ pub struct Fit<'d> {
     /// The time in training steps, with batching but without preparation and validation.
     pub seconds: f64,
     pub(super) data: &'d Dataset,
+    /// Those that it learned from.
+    pub(super) graphs: Vec<&'d Graph>,
     pub(super) program: Program,
     pub(crate) provenance: Provenance,
     pub(super) expected: Expected,
@@ -133,6 +135,7 @@ impl Fit<'_> {
     /// When they disagree, which is a [difference](Error::is_difference).
     pub fn export(&self) -> Result<ModelFile> {
         let model = ModelFile::from_program(&self.program, Some(&self.provenance))?;
+        let model = model.trained_on(self.data, &self.graphs)?;
         let Expected { groups, units, logits, slack } = &self.expected;
         let (mut runner, mut theirs) = (model.runner(), logits.iter().zip(slack));
         for Group { graph, places, .. } in groups {

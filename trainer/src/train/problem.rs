@@ -26,7 +26,7 @@ pub(super) struct Problem<'d, 'a> {
     pub watcher: &'a (dyn Fn(Work) + Sync),
     design: Design,
     /// Those that hold a training example.
-    graphs: Vec<&'d Graph>,
+    pub graphs: Vec<&'d Graph>,
 }
 
 /// Each use of randomness has its own stream, so that turning one on leaves the others as they were.
@@ -82,6 +82,7 @@ impl<'d, 'a> Problem<'d, 'a> {
             origin: format!("trained on {}", self.data.name()),
             seed: Some(self.settings.seed),
             split: (!test.is_empty()).then(|| TestSplit::new(self.data, test)),
+            log: self.data.headings.log.clone(),
             norms,
             ..Provenance::default()
         }

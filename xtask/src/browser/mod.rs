@@ -57,6 +57,15 @@ pub fn build(sh: &Shell) -> Result<()> {
     cmd!(sh, "{EXPLORER}/node_modules/.bin/tsc --project {EXPLORER}/tsconfig.package.json")
         .run()?;
 
+    // What `verify --emulate rp2040` runs.
+    let emulator = format!("{EXPLORER}/node_modules/rp2040js");
+    let licence = format!("--banner:js=/*\n{}*/", sh.read_file(format!("{emulator}/LICENSE"))?);
+    let bundle =
+        "--bundle --format=esm --minify --log-level=warning --outfile=target/firmware/rp2040js.mjs";
+    let esbuild =
+        cmd!(sh, "{EXPLORER}/node_modules/.bin/esbuild {emulator}/dist/esm/rp2040.js {licence}");
+    esbuild.args(bundle.split(' ')).quiet().run()?;
+
     let page = sh.create_dir("target/firmware/explorer")?.join("index.html");
     cmd!(sh, "node {EXPLORER}/build.js {module} {page}").run()?;
     Ok(())

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use object::{Object, ObjectSegment};
 use xshell::{Cmd, Shell};
 
-use super::workspace::{CHIPS, M4, artefact, cargo};
+use super::workspace::{Abi, M0, M4, RISCV, artefact, cargo};
 
 /// A name for the record, the features, and the most bytes on the Cortex-M4F. The other chips link
 /// only the last.
@@ -18,21 +18,21 @@ const BUILDS: [(&str, &str, u64); 4] = [
     ("everything", "everything", 64 * 1024),
 ];
 
-fn link<'s>(sh: &'s Shell, target: &str, features: &str) -> Result<Cmd<'s>> {
-    Ok(cargo(sh, "build", target)?.args(["--package", "footprint", "--features", features]))
+fn link<'s>(sh: &'s Shell, abi: Abi, features: &str) -> Result<Cmd<'s>> {
+    Ok(cargo(sh, "build", abi)?.args(["--package", "footprint", "--features", features]))
 }
 
 /// Links each build, and gives its name and size.
 pub fn measure(sh: &Shell) -> Result<Vec<(String, u64)>> {
     let mut sizes = Vec::new();
-    for (chip, target) in CHIPS {
+    for abi in [M4, M0, RISCV] {
         for (name, features, _) in
-            BUILDS.into_iter().skip(if target == M4 { 0 } else { BUILDS.len() - 1 })
+            BUILDS.into_iter().skip(if abi == M4 { 0 } else { BUILDS.len() - 1 })
         {
-            link(sh, target, features)?.run()?;
+            link(sh, abi, features)?.run()?;
             sizes.push((
-                format!("{chip}, {name}"),
-                flash_bytes(sh, &artefact(target, "footprint"))?,
+                format!("{}, {name}", abi.name),
+                flash_bytes(sh, &artefact(abi, "footprint"))?,
             ));
         }
     }

@@ -3,6 +3,7 @@
 mod cache;
 mod conda;
 mod cross;
+mod freertos;
 mod libtorch;
 #[path = "../../../trainer/build/version.rs"]
 mod libtorch_version;
@@ -14,6 +15,7 @@ mod system;
 pub use cache::{cache, cached};
 pub use conda::create as conda_create;
 pub use cross::cross_cargo;
+pub use freertos::link_freertos;
 pub use libtorch::link_libtorch;
 pub use python::{maturin, python_linters, python_peers, python_with_pyg};
 pub use semver::semver_checks;

@@ -2,6 +2,7 @@
 
 use crate::error::{At, Fault};
 use crate::format::LANES;
+use crate::ieee::{add, div, from_count, less, mul, square_root};
 use crate::kernels::{Aggregate, Divisor};
 
 #[inline(always)]
@@ -42,27 +43,31 @@ fn tile<'a, const WIDTH: usize>(
         result = *row(*head as usize)?;
         if aggregate.maximum {
             for &neighbour in tail {
-                combine(&mut result, row(neighbour as usize)?, |a, b| if b > a { b } else { a });
+                combine(
+                    &mut result,
+                    row(neighbour as usize)?,
+                    |a, b| if less(a, b) { b } else { a },
+                );
             }
         } else {
             for &neighbour in tail {
-                combine(&mut result, row(neighbour as usize)?, |a, b| a + b);
+                combine(&mut result, row(neighbour as usize)?, add);
             }
         }
     }
     if let Some(also) = aggregate.also {
-        combine(&mut result, row(also)?, |a, b| a + b);
+        combine(&mut result, row(also)?, add);
     }
     let divisor = match aggregate.divisor {
         Divisor::One => None,
-        Divisor::Count(count) => Some(count as f32),
-        Divisor::RootOf(count) => Some(super::roots::square_root(count as f32)),
+        Divisor::Count(count) => Some(from_count(count as usize)),
+        Divisor::RootOf(count) => Some(square_root(from_count(count as usize))),
     };
     if let Some(divisor) = divisor {
-        combine(&mut result, &[divisor; WIDTH], |a, b| a / b);
+        combine(&mut result, &[divisor; WIDTH], div);
     }
     if let Some(own) = aggregate.own {
-        combine(&mut result, row(own)?, |a, b| a + aggregate.own_weight * b);
+        combine(&mut result, row(own)?, |a, b| add(a, mul(aggregate.own_weight, b)));
     }
     Ok(result)
 }

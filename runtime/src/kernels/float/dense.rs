@@ -3,6 +3,7 @@
 
 use crate::error::{At, Fault};
 use crate::format::{Activation, LANES, padded};
+use crate::ieee::{add, mul};
 use crate::kernels::Rows;
 use crate::tensor::Dense;
 
@@ -65,7 +66,7 @@ fn sums<const WIDTH: usize>(
         // On bits, because a float comparison is a library call where there is no FPU.
         if input.to_bits() != 0 {
             for (sum, weight) in sums.iter_mut().zip(columns.span(start, WIDTH)?) {
-                *sum += input * weight;
+                *sum = add(*sum, mul(input, *weight));
             }
         }
     }

@@ -14,11 +14,11 @@ pub(crate) mod rows;
 #[cfg(simd)]
 mod simd;
 
-use roots::square_root;
 pub(super) use roots::square_roots;
 
 use super::{Aggregate, Machine, Number, Rows};
 use crate::error::Fault;
+use crate::ieee::{div, from_count, square_root};
 use crate::tensor::Dense;
 
 impl Number for f32 {
@@ -62,7 +62,7 @@ impl Number for f32 {
     }
 
     fn divide_by_root(row: &mut [f32], count: u32) {
-        let root = square_root(count as f32);
-        row.iter_mut().for_each(|value| *value /= root);
+        let root = square_root(from_count(count as usize));
+        row.iter_mut().for_each(|value| *value = div(*value, root));
     }
 }

@@ -2,13 +2,8 @@
 
 #[cfg(simd)]
 use super::simd;
+use crate::ieee::square_root;
 use crate::kernels::Machine;
-
-/// Never inlined: libm's SSE instruction is a hundred times slower in the midst of AVX code.
-#[inline(never)]
-pub(super) fn square_root(value: f32) -> f32 {
-    libm::sqrtf(value)
-}
 
 /// IEEE 754 fixes every bit of a square root, so each processor can take it in its own way.
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 use crate::error::{At, Fault};
 use crate::format::{Op, padded};
+use crate::ieee::{add, at_most, div, equal, is_nan, less, mul, sub};
 use crate::kernels::copy;
 #[cfg(feature = "functions")]
 use crate::kernels::{functions, tanh::tanh};
@@ -32,25 +33,25 @@ fn channel(op: Op, a: f32, b: f32) -> f32 {
     let choose = |condition: bool, yes: f32, no: f32| if condition { yes } else { no };
     match op {
         Op::Repeat => b,
-        Op::Relu => choose(a <= 0.0, 0.0, a),
-        Op::Add => a + b,
-        Op::Sub => a - b,
-        Op::Mul => a * b,
-        Op::Div => a / b,
-        Op::Max => choose(b > a || b.is_nan(), b, a),
-        Op::Min => choose(b < a || b.is_nan(), b, a),
-        Op::Greater => choose(a > b, 1.0, 0.0),
-        Op::Equal => choose(a == b, 1.0, 0.0),
-        Op::Keep => choose(b == 0.0, 0.0, a),
-        Op::Leaky => choose(a > 0.0, a, a * b),
+        Op::Relu => choose(at_most(a, 0.0), 0.0, a),
+        Op::Add => add(a, b),
+        Op::Sub => sub(a, b),
+        Op::Mul => mul(a, b),
+        Op::Div => div(a, b),
+        Op::Max => choose(less(a, b) || is_nan(b), b, a),
+        Op::Min => choose(less(b, a) || is_nan(b), b, a),
+        Op::Greater => choose(less(b, a), 1.0, 0.0),
+        Op::Equal => choose(equal(a, b), 1.0, 0.0),
+        Op::Keep => choose(equal(b, 0.0), 0.0, a),
+        Op::Leaky => choose(less(0.0, a), a, mul(a, b)),
         #[cfg(feature = "functions")]
         Op::Exp => functions::exp(a),
         #[cfg(feature = "functions")]
         Op::Ln => functions::ln(a),
         #[cfg(feature = "functions")]
-        Op::Sqrt => super::roots::square_root(a),
+        Op::Sqrt => crate::ieee::square_root(a),
         #[cfg(feature = "functions")]
-        Op::Tanh => choose(a.is_nan(), a, tanh(a)),
+        Op::Tanh => choose(is_nan(a), a, tanh(a)),
         #[cfg(feature = "functions")]
         Op::Sigmoid => functions::sigmoid(a),
         #[cfg(feature = "functions")]
@@ -69,7 +70,7 @@ pub(crate) fn apply(op: Op, to: &mut [f32], b: &[f32]) {
     macro_rules! own_loops {
         ($($unary:ident)+; $($name:ident)+) => {
             match op {
-                Op::Add if cfg!(simd) || to.len() == b.len() => combine(to, b, |a, b| a + b),
+                Op::Add if cfg!(simd) || to.len() == b.len() => combine(to, b, add),
                 $(Op::$unary if cfg!(simd) => for a in to { *a = channel(Op::$unary, *a, 0.0) },)+
                 $(Op::$name if cfg!(simd) => combine(to, b, #[inline(always)] |a, b| channel(Op::$name, a, b)),)+
                 _ => combine(to, b, |a, b| channel(op, a, b)),
@@ -96,7 +97,10 @@ pub(crate) fn transposed(dense: &Dense<'_>, gradient: &[f32], to: &mut [f32]) ->
     let stride = padded(dense.outputs);
     for (input, to) in to.iter_mut().enumerate() {
         let weights = dense.floats().span((1 + input) * stride, stride)?;
-        *to = gradient.iter().zip(weights).fold(0.0, |sum, (slope, weight)| sum + slope * weight);
+        *to = gradient
+            .iter()
+            .zip(weights)
+            .fold(0.0, |sum, (&slope, &weight)| add(sum, mul(slope, weight)));
     }
     Ok(())
 }

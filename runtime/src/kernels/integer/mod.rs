@@ -17,17 +17,18 @@ use rounding::{clip, inverse_root, rounded};
 
 use super::{Aggregate, Machine, Number, Rows};
 use crate::error::Fault;
+use crate::ieee::{add, from_i32, mul, to_i32};
 use crate::tensor::Dense;
 
 impl Number for i16 {
     const INTEGER: bool = true;
 
     fn from_feature(feature: f32, steps: f32, machine: &mut Machine) -> i16 {
-        clip((feature * steps + 0.5_f32.copysign(feature)) as i32, machine)
+        clip(to_i32(add(mul(feature, steps), 0.5_f32.copysign(feature))), machine)
     }
 
     fn real(self, unit: f32) -> f32 {
-        f32::from(self) * unit
+        mul(from_i32(self.into()), unit)
     }
 
     fn dense(

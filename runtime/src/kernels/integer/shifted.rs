@@ -7,6 +7,7 @@ use super::dense::{TILE, accumulate};
 use super::rounding::rounded;
 use crate::error::{At, Fault};
 use crate::format::{LANES, padded};
+use crate::ieee::{from_i32, mul};
 use crate::kernels::Rows;
 use crate::tensor::{Dense, PairWeights};
 
@@ -113,7 +114,7 @@ fn finish(sum: i32, shift: i32, bias: f32, scale: f32, floor: i32) -> Result<f32
         return Ok(0.0);
     }
     // The power of two goes on the bits, as a product is a library call where there is no FPU.
-    let (product, power) = (total as f32 * scale, shift - EXPONENT_OFFSET);
+    let (product, power) = (mul(from_i32(total), scale), shift - EXPONENT_OFFSET);
     match (exponent(product), exponent(product) + power) {
         (NOT_FINITE, _) | (1.., NOT_FINITE..) => Err(Fault::NonFinite),
         (0, _) | (_, ..=0) => Ok(0.0),

@@ -6,6 +6,7 @@ use super::frame::{Frame, Row};
 use crate::Error;
 use crate::error::{At, Fault};
 use crate::format::{Op, Step};
+use crate::ieee::{add, equal, from_count, from_i32, is_finite, to_i32};
 use crate::kernels::copy;
 
 /// An added self-loop has zeros for its attributes, its label and its weight.
@@ -33,21 +34,21 @@ pub(super) fn read(frame: &mut Frame<'_>, step: &Step, row: &Row) -> Result<(), 
                 Some(arc) => Error::UnknownEdgeLabel { arc, label },
                 None => Error::UnknownLabel { node, label },
             };
-            return Ok(to.put(0, place.ok_or(unknown)? as f32)?);
+            return Ok(to.put(0, from_count(place.ok_or(unknown)?))?);
         }
-        Op::Added => return Ok(to.put(0, f32::from(index >= graph.arcs()))?),
-        Op::Nodes => return Ok(to.put(0, graph.nodes() as f32)?),
+        Op::Added => return Ok(to.put(0, if index < graph.arcs() { 0.0 } else { 1.0 })?),
+        Op::Nodes => return Ok(to.put(0, from_count(graph.nodes()))?),
         Op::Seed => return Ok(to.put(sources.output, 1.0)?),
         _ => return Err(Fault::Shape.into()),
     };
     for (to, &value) in to.iter_mut().zip(raw.unwrap_or_default()) {
-        if !value.is_finite() {
+        if !is_finite(value) {
             return Err(
                 arc.map_or(Error::NonFiniteInput { node }, |arc| Error::NonFiniteEdgeInput { arc })
             );
         }
         // Both zeros have one colour, so they must give one value.
-        *to = value + 0.0;
+        *to = add(value, 0.0);
     }
     Ok(())
 }
@@ -57,8 +58,8 @@ pub(super) fn look_up(frame: &mut Frame<'_>, step: &Step, row: &Row) -> Result<(
     let (constants, words) = (frame.sources.tensors.words, step.b.words());
     let operands = frame.operands(step, row, 1)?;
     let value = f32::from_bits(operands.a.at(0)?);
-    let index = value as u32;
-    if index >= step.parameter || index as f32 != value {
+    let index = to_i32(value);
+    if index as u32 >= step.parameter || !equal(from_i32(index), value) {
         let rows = step.parameter;
         return Err(match row.arc() {
             Some(arc) => Error::EdgeNotInTable { arc: arc as u32, rows },

@@ -7,6 +7,7 @@ use super::inputs;
 use crate::Error;
 use crate::error::{At, Fault};
 use crate::format::{Cells, Op, Operand, Step, flag, padded};
+use crate::ieee::from_count;
 #[cfg(feature = "integer")]
 use crate::kernels::integer_rows;
 use crate::kernels::{Number, Rows, copy, finite, float_rows};
@@ -160,7 +161,7 @@ fn in_floats(
         float_rows::apply(op, to, b);
     }
     if step.op == Op::ReduceMean && row.rank + 1 == row.count {
-        float_rows::apply(Op::Div, to, &[row.count as f32]);
+        float_rows::apply(Op::Div, to, &[from_count(row.count as usize)]);
     }
     Ok(())
 }
@@ -202,7 +203,7 @@ fn in_integers(
         }
         Op::ToShort => {
             for (to, &value) in cast_slice_mut(to).iter_mut().zip(channels::<f32>(a, &step.a)) {
-                if !value.is_finite() {
+                if !crate::ieee::is_finite(value) {
                     return Err(Fault::NonFinite);
                 }
                 *to = i16::from_feature(value, factor, machine);

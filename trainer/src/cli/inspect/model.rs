@@ -9,7 +9,8 @@ use crate::analysis::WeightNorms;
 use crate::chem::Featurizer;
 use crate::cli::output;
 use crate::device::{MemoryPlan, SelfTestSize};
-use crate::export::cargo_features;
+use crate::export::{Schema, cargo_features, ranges_of};
+use crate::wording::counted;
 use crate::{ModelFile, Result};
 
 #[derive(clap::Args)]
@@ -64,6 +65,15 @@ struct Report<'a> {
     classes: &'a [String],
     labels: &'a [String],
     attributes: usize,
+    /// The name of each attribute, if they have any.
+    columns: &'a [String],
+    edge_columns: &'a [String],
+    /// Of the nodes' attributes, then of the edges', then of the weight.
+    ranges: Vec<[f32; 2]>,
+    /// The ids of the skeleton's nodes.
+    sensors: &'a [String],
+    schema_hash: String,
+    user_version: u32,
     edge_labels: &'a [String],
     edge_attributes: usize,
     edge_weights: bool,
@@ -92,7 +102,7 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
     if args.program {
         return output::print(program);
     }
-    let inputs = &program.inputs;
+    let (inputs, schema) = (&program.inputs, Schema::of_model(&runtime));
     let report = Report {
         layers: program.layer_kinds(),
         integer: runtime.is_integer(),
@@ -104,6 +114,12 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
         classes: &program.output.names,
         labels: &inputs.nodes.labels,
         attributes: inputs.nodes.attributes.len(),
+        columns: &schema.node_columns,
+        edge_columns: &schema.edge_columns,
+        ranges: ranges_of(&runtime),
+        sensors: schema.skeleton.as_ref().map_or(&[], |skeleton| &skeleton.nodes),
+        schema_hash: format!("{:08x}", runtime.schema_hash()),
+        user_version: runtime.user_version(),
         edge_labels: &inputs.edges.labels,
         edge_attributes: inputs.edges.attributes,
         edge_weights: inputs.edges.weights,
@@ -139,6 +155,15 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
     if !report.labels.is_empty() {
         line("labels", report.labels.join(", "));
     }
+    if let Some(skeleton) = &schema.skeleton {
+        let (nodes, arcs) =
+            (counted(skeleton.nodes.len(), "node"), counted(skeleton.arcs.len(), "arc"));
+        line("skeleton", format!("{nodes} and {arcs}, the same in all graphs of training"));
+    }
+    for (title, text) in ["columns"].into_iter().chain(std::iter::repeat("")).zip(columns(&report))
+    {
+        line(title, text);
+    }
     if !report.edge_labels.is_empty() {
         line("edge types", report.edge_labels.join(", "));
     }
@@ -167,6 +192,10 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
         ),
     );
     line("self-test", report.self_test.map_or("none".into(), |size| size.to_string()));
+    line("schema", format!("hash {}", report.schema_hash));
+    if report.user_version > 0 {
+        line("version", report.user_version.to_string());
+    }
     line("checksum", report.checksum);
     output::print(format_args!(
         "{}\n\n{}\n\n{}",
@@ -174,6 +203,29 @@ pub(super) fn run(path: &Path, args: &Args, json: bool) -> Result<()> {
         report.weight_norms,
         report.plan
     ))
+}
+
+/// The first columns, each with its name and its range.
+fn columns(report: &Report<'_>) -> Vec<String> {
+    const SHOWN: usize = 32;
+    let name = |names: &[String], list, column| {
+        names.get(column).cloned().unwrap_or(format!("{list}[{column}]"))
+    };
+    let names = (0..report.attributes).map(|column| name(report.columns, "x", column));
+    let of_edges =
+        (0..report.edge_attributes).map(|column| name(report.edge_columns, "edge x", column));
+    let names =
+        Vec::from_iter(names.chain(of_edges).chain(report.edge_weights.then(|| "weight".into())));
+    let line = |(place, name): (usize, &String)| match report.ranges.get(place) {
+        Some([low, high]) => format!("{name:<16} {low} to {high}"),
+        None => name.clone(),
+    };
+    if report.ranges.is_empty() && report.columns.is_empty() && report.edge_columns.is_empty() {
+        return Vec::new();
+    }
+    let more = (names.len() > SHOWN)
+        .then(|| format!("and {} more, which --json lists", names.len() - SHOWN));
+    names.iter().enumerate().take(SHOWN).map(line).chain(more).collect()
 }
 
 #[cfg(test)]

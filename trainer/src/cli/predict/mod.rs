@@ -11,8 +11,9 @@ use printer::Printer;
 use rayon::prelude::*;
 use score::{Entry, Scorer};
 
-use super::data::{self, NewElements, ReadArgs};
+use super::data::{self, ReadArgs};
 use super::guard::{self, Guard, Product};
+use super::novelties::Novelties;
 use super::progress::Progress;
 use super::{interrupt, output};
 use crate::data::{Dataset, Opened, Recipe, Rows, open};
@@ -168,7 +169,7 @@ fn score_all(
 struct Tally {
     rows: usize,
     failed: usize,
-    new_elements: NewElements,
+    novelties: Novelties,
     inexact: usize,
 }
 
@@ -177,7 +178,7 @@ impl Tally {
         self.rows += 1;
         match &entry.outcome {
             Ok(scores) => {
-                self.new_elements.add(&scores.new_elements);
+                self.novelties.add(&scores.new_elements, &scores.out_of_range);
                 self.inexact += usize::from(scores.caution.is_some());
             }
             Err(fault) => {
@@ -193,7 +194,7 @@ impl Tally {
         if self.failed > SPELLED_OUT {
             output::note(format_args!("no score for {} more", self.failed - SPELLED_OUT));
         }
-        self.new_elements.warn();
+        self.novelties.warn();
         if self.inexact > 0 {
             output::note(format_args!(
                 "the result is less exact in {}; the output says why",

@@ -9,7 +9,7 @@ use graphcam_runtime::{Model, Task};
 use super::score::{Entry, Scores};
 use crate::data::NodeId;
 use crate::wording::listed;
-use crate::{Error, Result};
+use crate::{Error, OutOfRange, Result};
 
 pub(super) struct Printer<'a> {
     names: Vec<&'a str>,
@@ -30,6 +30,8 @@ struct Line<'a> {
     outcome: Outcome<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new_elements: Option<&'a BTreeSet<&'static str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    out_of_range: Option<&'a OutOfRange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
 }
@@ -159,6 +161,7 @@ impl<'a> Printer<'a> {
             name: entry.name.as_deref(),
             outcome,
             new_elements,
+            out_of_range: scores.map(|scores| &scores.out_of_range).filter(|all| !all.is_empty()),
             note: scores.and_then(note),
         }
     }
@@ -167,7 +170,11 @@ impl<'a> Printer<'a> {
 fn note(scores: &Scores) -> Option<String> {
     let new = &scores.new_elements;
     let new = (!new.is_empty()).then(|| format!("training never saw the element {}", listed(new)));
-    new.into_iter().chain(scores.caution.map(String::from)).reduce(|a, b| format!("{a}; {b}"))
+    let outside = (!scores.out_of_range.is_empty()).then(|| scores.out_of_range.to_string());
+    new.into_iter()
+        .chain(outside)
+        .chain(scores.caution.map(String::from))
+        .reduce(|a, b| format!("{a}; {b}"))
 }
 
 /// With a `'` before what a spreadsheet would run as a formula. Numbers and names such as

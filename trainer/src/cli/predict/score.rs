@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use graphcam_runtime::{Prediction, Task};
+use graphcam_runtime::{Model, Prediction, Task};
 
 use crate::data::{Dataset, Graph, NodeId, Recipe, Row};
-use crate::{ModelFile, Result, Runner};
+use crate::{ModelFile, OutOfRange, Result, Runner, out_of_range};
 
 pub(super) struct Entry {
     pub graph: usize,
@@ -27,13 +27,12 @@ pub(super) struct Scores {
     /// Empty unless the model is a classifier.
     pub classes: Vec<usize>,
     pub new_elements: BTreeSet<&'static str>,
+    pub out_of_range: OutOfRange,
     pub caution: Option<&'static str>,
 }
 
 pub(super) struct Scorer<'m> {
-    runner: Runner<'m>,
-    task: Task,
-    is_node_level: bool,
+    model: Model<'m>,
     elements: Vec<String>,
 }
 
@@ -45,13 +44,11 @@ pub(super) fn header(data: &Dataset) -> Vec<String> {
 
 impl<'m> Scorer<'m> {
     pub fn new(model: &'m ModelFile) -> Result<Self> {
-        let (runtime, elements) = (model.runtime(), model.provenance()?.elements);
-        let (task, is_node_level) = (runtime.task(), runtime.is_node_level());
-        Ok(Self { runner: Runner::new(runtime), task, is_node_level, elements })
+        Ok(Self { model: model.runtime(), elements: model.provenance()?.elements })
     }
 
     pub fn runner(&self) -> Runner<'m> {
-        self.runner.clone()
+        Runner::new(self.model)
     }
 
     pub fn of_row(
@@ -95,8 +92,8 @@ impl<'m> Scorer<'m> {
     }
 
     fn of_result(&self, graph: &Graph, result: &Prediction<'_>) -> Scores {
-        let nodes = 0..if self.is_node_level { graph.nodes() } else { 0 };
-        let classes = match (self.task, self.is_node_level) {
+        let nodes = 0..if self.model.is_node_level() { graph.nodes() } else { 0 };
+        let classes = match (self.model.task(), self.model.is_node_level()) {
             (Task::Classify, true) => {
                 nodes.clone().filter_map(|v| Some(result.of_node(v)?.class())).collect()
             }
@@ -110,12 +107,16 @@ impl<'m> Scorer<'m> {
         Scores {
             nodes: nodes.map(|node| graph.id(node)).collect(),
             outputs: result.outputs().collect(),
-            scores: match self.task {
+            scores: match self.model.task() {
                 Task::Regress => result.outputs().collect(),
                 _ => result.probabilities().collect(),
             },
             classes,
             new_elements: graph.new_elements(&self.elements),
+            out_of_range: match result.out_of_range() {
+                true => out_of_range(&self.model, graph),
+                false => OutOfRange::default(),
+            },
             caution: cautions.into_iter().find_map(|(applies, words)| applies.then_some(words)),
         }
     }

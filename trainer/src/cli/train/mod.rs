@@ -16,6 +16,7 @@ use split::SplitBy;
 use super::data::{self, ReadArgs};
 use super::guard::{self, Guard, Product};
 use super::interrupt;
+use super::novelties::Novelties;
 use super::output::{note, print, print_json, warn};
 use super::progress::Progress;
 use super::repeats::Repeated;
@@ -24,7 +25,7 @@ use crate::analysis::{Metrics, measure};
 use crate::architectures::{EdgeUse, Fitting};
 use crate::data::split::Shares;
 use crate::data::targets::Targets;
-use crate::data::{Dataset, Level, ReadOptions};
+use crate::data::{Dataset, Level, ReadOptions, Skeleton};
 use crate::program::EdgeFeatures;
 use crate::train::{
     Epoch, Fit, Settings, Split, Stop, StopOn, Task, Trainer, Work, table_of_labels,
@@ -146,7 +147,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     model.save(&args.out)?;
     drop(progress);
 
-    data::flag_new_elements(&model, &data, &[&split.validation[..], &split.test].concat());
+    Novelties::of(&model, &data, &[&split.validation[..], &split.test].concat()).warn_of_elements();
     if fit.stop == Stop::Interrupted {
         note(format_args!(
             "interrupted; kept the best model so far, from epoch {}",
@@ -220,6 +221,13 @@ fn note_what_is_left_out(data: &Dataset, settings: &Settings, split: &Split) {
             "{} node labels are too many for one-hot columns, so each picks a row of a table, \
              which takes format version 2; --no-node-labels leaves them out",
             data.labels.len()
+        ));
+    }
+    if data.labels.is_empty() && Skeleton::of(data.graphs()).is_some() {
+        let key = data.headings.log.as_ref().map_or("id", |log| &log.node_id);
+        note(format_args!(
+            "all graphs share one skeleton, and the model cannot tell which node is which; \
+             --node-label {key} gives it each node's identity"
         ));
     }
     if data.level == Level::Node && settings.pooling != Settings::default().pooling {

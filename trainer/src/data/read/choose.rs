@@ -2,6 +2,7 @@
 
 use super::edge_data::{Part, WAY_OUT};
 use super::keys::{find, same_key};
+use super::node_data::{agree, is_node_target};
 use super::notes::Owner;
 use super::reader::Reader;
 use super::record::Record;
@@ -11,7 +12,7 @@ use crate::data::edge_list::EdgeList;
 use crate::data::graph::NodeIds;
 use crate::data::names::coded;
 use crate::data::value;
-use crate::data::{Annotated, Level, ReadOptions};
+use crate::data::{Annotated, Level};
 use crate::wording::counted;
 
 impl Reader<'_> {
@@ -41,8 +42,10 @@ impl Reader<'_> {
                     None => Ok((coded(labels.into_iter().map(value::category)), 1)),
                 }
             })?;
-        list.attributes = self.edge_part(record, Part::Attributes, edge_numbers)?;
-        list.weights = self.edge_part(record, Part::Weights, |sheet, keys, _| {
+        let names;
+        (list.attributes, names) = self.edge_part(record, Part::Attributes, edge_numbers)?;
+        agree(&mut self.headings.edge_columns, names).map_err(|fault| record.at_edge(fault))?;
+        (list.weights, _) = self.edge_part(record, Part::Weights, |sheet, keys, _| {
             edge_numbers(sheet, keys, Some(1))
         })?;
         record.edge_data = Sheet::default();
@@ -64,7 +67,12 @@ impl Reader<'_> {
         part: Part,
         read: impl FnOnce(&Sheet, &[&str], Option<usize>) -> Result<(T, usize), Fault>,
     ) -> Result<T> {
-        let (sheet, wanted) = (&record.edge_data, part.keys(self.options, part.usual_key()));
+        let (sheet, mut wanted) = (&record.edge_data, part.keys(self.options, part.usual_key()));
+        if part == Part::Attributes && part.named(self.options).is_empty() {
+            let expected = sheet.keys_of(&self.options.expected.headings.edge_columns);
+            let expected = expected.map_err(|fault| record.at_edge(fault))?;
+            wanted = if expected.is_empty() { wanted } else { expected };
+        }
         let keys: Vec<_> = wanted.iter().filter_map(|key| sheet.key(key)).collect();
         keys.iter().for_each(|key| self.notes.key(Owner::Edge, key, true));
         if sheet.items == 0 || wanted.is_empty() {
@@ -83,49 +91,6 @@ impl Reader<'_> {
         }
         let read = |width| read(sheet, &keys, width).map_err(|fault| record.at_edge(fault));
         self.edge_findings.read(self.options, part, read)
-    }
-
-    fn with_node_data(
-        &mut self,
-        mut graph: Annotated,
-        record: &Record<'_>,
-    ) -> Result<Annotated, Fault> {
-        let (options, sheet) = (self.options, &record.node_data);
-        sheet.columns.keys().for_each(|key| self.notes.key(Owner::Node, key, false));
-        let mut take = |key: &str| {
-            let key = sheet.key(key)?;
-            self.notes.key(Owner::Node, key, true);
-            Some(key)
-        };
-        let is_feature =
-            |key: &&str| sheet.key(key).is_some_and(|key| !is_node_target(options, sheet, key));
-        if let Some(key) = options.label_key("label").filter(is_feature).and_then(&mut take) {
-            let labels = sheet.complete(key, "--no-node-labels")?;
-            graph = graph.with_labels(labels.into_iter().map(value::category));
-        }
-        // Gephi and d3 keep the place of a node in its picture as `x` and `y`.
-        let is_layout = options.node_attributes.is_empty()
-            && is_feature(&"y")
-            && find(&sheet.columns, "x")
-                .is_some_and(|(_, x)| x.given().all(|(_, x)| value::is_number(x.trim())));
-        let mut numeric = Vec::new();
-        if !is_layout {
-            let keys: Vec<_> = options
-                .attribute_keys("x")
-                .into_iter()
-                .filter(is_feature)
-                .filter_map(&mut take)
-                .collect();
-            graph = graph.with_attributes(sheet.numbers(&keys, "node", "--no-node-attributes")?);
-            numeric = keys;
-        }
-        for (pattern, key) in options.mask_keys() {
-            if let Some(key) = take(key) {
-                graph = graph.with_mask(pattern, sheet.mask(key)?);
-            }
-        }
-        sheet.watch(&numeric, Owner::Node, &mut self.notes);
-        Ok(graph)
     }
 
     /// Takes the class and the name of `graph` from its properties.
@@ -184,18 +149,13 @@ impl Reader<'_> {
     }
 }
 
-/// Whether `key`, as `sheet` spells it, is the nodes' target, which no model may read.
-fn is_node_target(options: &ReadOptions, sheet: &Sheet, key: &str) -> bool {
-    options.node_targets().iter().any(|target| sheet.key(target) == Some(key))
-}
-
-/// The edges' numbers, and how many each has.
+/// The edges' numbers with their names, and how many each has.
 fn edge_numbers(
     sheet: &Sheet,
     keys: &[&str],
     expected: Option<usize>,
-) -> Result<(Vec<f32>, usize), Fault> {
-    let numbers = sheet.numbers(keys, "edge", WAY_OUT)?;
+) -> Result<((Vec<f32>, Vec<String>), usize), Fault> {
+    let (numbers, names) = sheet.numbers(keys, "edge", WAY_OUT)?;
     let width = numbers.len() / sheet.items;
     match expected.filter(|&expected| expected != width) {
         Some(expected) => {
@@ -206,6 +166,6 @@ fn edge_numbers(
                 format!("{found}, where each edge needs {expected}"),
             ))
         }
-        None => Ok((numbers, width)),
+        None => Ok(((numbers, names), width)),
     }
 }

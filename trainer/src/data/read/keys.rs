@@ -6,6 +6,8 @@ use graphcam_chem::Featurizer;
 
 use super::edge_data::Part;
 use super::notes::{Notes, Owner};
+use crate::data::headings::list_of;
+pub(super) use crate::data::headings::same_key;
 use crate::data::{Level, MOTIF, ReadOptions, Recipe};
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
@@ -16,10 +18,6 @@ pub(super) const USUAL_TARGET: &str = "y";
 /// The entry of `key`, or else of one that differs only in case.
 pub(super) fn find<'m, V>(map: &'m BTreeMap<String, V>, key: &str) -> Option<(&'m String, &'m V)> {
     map.get_key_value(key).or_else(|| map.iter().find(|entry| same_key(entry.0, key)))
-}
-
-pub(super) fn same_key(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
 impl ReadOptions {
@@ -114,7 +112,15 @@ impl ReadOptions {
 
     /// The keys of all the data that an edge may have.
     pub(super) fn edge_keys(&self) -> Vec<&str> {
-        Part::ALL.iter().flat_map(|part| part.keys(self, part.usual_key())).collect()
+        let expected = self.expected.headings.edge_columns.iter().filter(|_| !self.no_edge_data);
+        let expected = expected.flat_map(|name| list_of(name).into_iter().chain([name.as_str()]));
+        let mut keys = Vec::new();
+        for key in
+            Part::ALL.iter().flat_map(|part| part.keys(self, part.usual_key())).chain(expected)
+        {
+            keys.extend((!keys.contains(&key)).then_some(key));
+        }
+        keys
     }
 
     /// Each pattern with its key.

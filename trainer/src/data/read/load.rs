@@ -25,7 +25,14 @@ use crate::{Error, Result};
 /// When a file cannot be read, is malformed or ambiguous, or is past a limit. The message names
 /// the file, the line and the remedy.
 pub fn load(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset> {
-    let path = source.as_ref();
+    arranged(read(source.as_ref(), options)?, options)
+}
+
+fn arranged(mut data: Dataset, options: &ReadOptions) -> Result<Dataset> {
+    data.arrange(&options.expected.headings).map(|()| data)
+}
+
+fn read(path: &Path, options: &ReadOptions) -> Result<Dataset> {
     let origin = path.display().to_string();
     let mut reader = Reader::open(&origin, options)?;
     match origin.parse::<BuiltIn>() {
@@ -68,7 +75,7 @@ pub fn parse(name: &str, contents: &[u8], options: &ReadOptions) -> Result<Datas
     let mut reader = Reader::open(name, options)?;
     let bytes = reader.bytes(name, contents)?;
     reader.contents(name, bytes)?;
-    reader.finish(name)
+    arranged(reader.finish(name)?, options)
 }
 
 impl Dataset {
@@ -146,6 +153,9 @@ impl<'o> Reader<'o> {
             self.molecules = Some(molecules::read(&text, layout, self.options)?);
             return Ok(());
         }
+        if let Some(edges) = table::log::edges_of_model(self, &text) {
+            return table::edges::read(self, &edges, Some(&text));
+        }
         let nodes = self.node_table.take();
         detect::read(self, &text, nodes.as_ref()).map(drop)
     }
@@ -155,6 +165,11 @@ impl<'o> Reader<'o> {
             data.notes.extend(self.notes.said());
             return Ok(Dataset { name: self.name, ..data });
         }
+        let log = self.log_origin.take();
+        if let Some(log) = &log {
+            self.name = split_extension(file_name(log)).0.into();
+        }
+        let origin = log.as_deref().unwrap_or(origin);
         if let Some(table) = &self.node_table {
             return Err(detect::without_edges(table, origin));
         }
@@ -176,6 +191,10 @@ impl<'o> Reader<'o> {
             data.take_classes_from_target();
         }
         data.notes = self.notes.sentences(&data);
+        data.headings = self.headings;
+        if data.edge_attributes == 0 {
+            data.headings.edge_columns.clear();
+        }
         Ok(data)
     }
 }

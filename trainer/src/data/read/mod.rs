@@ -15,6 +15,7 @@ mod keys;
 pub(crate) mod limits;
 mod load;
 mod molecules;
+mod node_data;
 mod notes;
 mod ogb;
 mod reader;

@@ -8,7 +8,7 @@ use super::limits;
 use super::notes::{Notes, Owner};
 use super::text::Text;
 use crate::Result;
-use crate::data::{Annotated, Dataset, ReadOptions};
+use crate::data::{Annotated, Dataset, Headings, ReadOptions};
 
 /// What has been read so far.
 pub(super) struct Reader<'o> {
@@ -18,6 +18,12 @@ pub(super) struct Reader<'o> {
     /// They take the place of all else.
     pub molecules: Option<Dataset>,
     pub notes: Notes,
+    /// The names of the columns are those of the first graph that has any.
+    pub headings: Headings,
+    /// The columns of a sensor log that hold its numbers, unless the user names others.
+    pub readings: Vec<String>,
+    /// Its file, which stands for the data, and not that of its edges.
+    pub log_origin: Option<String>,
     pub edge_findings: EdgeFindings,
     /// [`ReadOptions::edge_keys`], which each edge is held against.
     pub edge_keys: Vec<&'o str>,
@@ -40,6 +46,9 @@ impl<'o> Reader<'o> {
             graphs: Vec::new(),
             molecules: None,
             notes: Notes::default(),
+            headings: Headings::default(),
+            readings: Vec::new(),
+            log_origin: None,
             edge_findings: EdgeFindings::default(),
             edge_keys: options.edge_keys(),
             examples: Examples::new(options),

@@ -53,6 +53,11 @@ impl<'t> Record<'t> {
         }
     }
 
+    /// Its own id, if it has one.
+    pub fn name(&self) -> &str {
+        self.own_id.as_ref().map_or("", |(_, name)| name)
+    }
+
     pub fn nodes(&self) -> usize {
         self.ids.len()
     }
@@ -95,6 +100,16 @@ impl<'t> Record<'t> {
         self.edges.push(ends);
         self.two_way.push(!directed);
         self.edge_data.items += 1;
+    }
+
+    /// Takes the edges of `other`, between its own nodes of the same ids, or gives an id that it lacks.
+    pub fn copy_edges<'o>(&mut self, other: &'o Self) -> Result<(), &'o NodeId> {
+        let places = other.ids.iter().map(|id| self.node(id).ok_or(id));
+        let places = places.collect::<Result<Vec<_>, _>>()?;
+        self.edges = other.edges.iter().map(|ends| ends.map(|end| places[end as usize])).collect();
+        (self.edge_text, self.edge_data) = (other.edge_text, other.edge_data.clone());
+        (self.two_way, self.edge_offsets) = (other.two_way.clone(), other.edge_offsets.clone());
+        Ok(())
     }
 
     /// Calls each node by its value of `key`.

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use super::keys::find;
 use super::limits;
 use super::notes::{Notes, Owner};
+use crate::data::headings::list_of;
 use crate::data::value::{self, Commas};
 use crate::wording::{counted, quoted};
 
 /// The values of one key. It is sparse, since each item could bring keys of its own.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Values {
     /// One value after another.
     text: String,
@@ -40,7 +41,7 @@ impl Fault {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Sheet {
     pub items: usize,
     pub columns: BTreeMap<String, Values>,
@@ -80,8 +81,28 @@ impl Sheet {
         values.map(|(item, value)| value.ok_or_else(|| missing(item))).collect()
     }
 
-    /// The numbers under `keys`, item after item. `noun` is `node` or `edge`.
-    pub fn numbers(&self, keys: &[&str], noun: &str, way_out: &str) -> Result<Vec<f32>, Fault> {
+    /// The keys that hold `columns`, or none if there is not one of them.
+    pub fn keys_of(&self, columns: &[String]) -> Result<Vec<&str>, Fault> {
+        let key = |name: &String| self.key(name).or_else(|| self.key(list_of(name)?));
+        let mut keys = Vec::from_iter(columns.iter().filter_map(key));
+        keys.dedup();
+        match columns.iter().find(|name| key(name).is_none()).filter(|_| !keys.is_empty()) {
+            Some(name) => {
+                let message = format!(" has no {}, which the model reads; add it", quoted(name));
+                Err(Fault { item: 0, message })
+            }
+            None => Ok(keys),
+        }
+    }
+
+    /// The numbers under `keys`, item after item, and a name for each column unless they are just the
+    /// list `x`. `noun` is `node` or `edge`.
+    pub fn numbers(
+        &self,
+        keys: &[&str],
+        noun: &str,
+        way_out: &str,
+    ) -> Result<(Vec<f32>, Vec<String>), Fault> {
         let columns = keys.iter().map(|key| self.complete(key, way_out));
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
         let has_decimal_commas = self.commas == Commas::Decimal
@@ -110,7 +131,14 @@ impl Sheet {
                     .map_err(|error| fault(error.to_string()))?;
             }
         }
-        Ok(numbers)
+        let named = keys.iter().zip(widths).filter(|_| !matches!(keys, ["x" | "X"]));
+        let names = named.flat_map(|(key, width)| {
+            let name = move |item| {
+                if width == Some(1) { key.to_string() } else { format!("{key}[{item}]") }
+            };
+            (0..width.unwrap_or(0)).map(name)
+        });
+        Ok((numbers, names.collect()))
     }
 
     /// Shows `notes` the text of the [`numbers`](Self::numbers) under `keys`.

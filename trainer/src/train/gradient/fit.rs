@@ -129,6 +129,7 @@ pub(in crate::train) fn fit<'d>(
         stop,
         seconds,
         data,
+        graphs: problem.graphs.clone(),
         provenance: problem.provenance(ledger.norms(&program)),
         program,
         expected,

@@ -54,6 +54,7 @@ pub(super) fn fit<'d>(problem: &Problem<'d, '_>) -> Result<Fit<'d>> {
         stop: Stop::Solved,
         seconds: began.elapsed().as_secs_f64(),
         data: problem.data,
+        graphs: problem.graphs.clone(),
         provenance: problem.provenance(ledger.norms(&program)),
         program,
         // The embeddings were the runtime's own, so there is nothing to compare.

@@ -6,8 +6,9 @@ use super::super::record::Record;
 use super::super::text::Text;
 use super::edge_cells::EdgeCells;
 use super::layout::{Table, column, plain};
-use super::nodes::{Graphs, filled};
-use super::parting;
+use super::node_table::{NodeTable, filled};
+use super::nodes::Graphs;
+use super::{log, parting};
 use crate::Result;
 use crate::data::NodeId;
 use crate::data::value;
@@ -35,13 +36,23 @@ pub(in super::super) fn read(
     let graph_column = graph_column.map(|found| (found, key(found)));
     match graph_column {
         Some((_, key)) => reader.found_graph_id(key),
-        None if options.graph_id.is_some() => {}
+        None if options.graph_id.is_some() || options.expected.headings.log.is_some() => {}
         None => parting::check_one_graph(reader, &table, ends, &cells.unused(header.len()))?,
     }
+    let are_whole = table.solid().all(|(_, row)| value::whole(row.cell(ends[0])).is_some());
+    let mut node_table =
+        nodes.map(|nodes| NodeTable::open(reader, nodes, are_whole)).transpose()?;
+    // The edges of a log are read as a graph of their own, which each of its graphs then copies.
+    let log = node_table.take_if(|nodes| graph_column.is_none() && log::is_log(reader, nodes));
+    let nodes = nodes.filter(|_| log.is_none());
     let mut graphs = Graphs::new(nodes.unwrap_or(text));
-    if nodes.is_some() {
-        let are_whole = table.solid().all(|(_, row)| value::whole(row.cell(ends[0])).is_some());
-        graphs.read_nodes(reader, graph_column.map(|found| found.1), are_whole)?;
+    if let Some(nodes) = node_table {
+        if let Some((_, key)) = graph_column.filter(|_| nodes.graph_id.is_empty()) {
+            let message =
+                format!("the edges have a column {}, so the nodes need one too", quoted(key));
+            return Err(nodes.table.text.error_at(0, message));
+        }
+        graphs.read_nodes(reader, nodes, graph_column.is_none())?;
     }
     let (mut first_width, mut rims) = (None, None);
     table.for_each(reader, |reader, row| {
@@ -74,6 +85,9 @@ pub(in super::super) fn read(
         Ok(())
     })?;
     cells.note_unused(reader);
+    if let Some(log) = log {
+        return log::read(reader, log, &graphs.records.pop().unwrap_or(Record::new(text)));
+    }
     if let [_, .., last] = &graphs.records[..]
         && let Some((_, name)) = &last.own_id
         && last.edges.len() == 1

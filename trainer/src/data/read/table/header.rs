@@ -77,7 +77,7 @@ impl Table<'_> {
                 let names =
                     row.cells.iter().map(|name| if name.is_empty() { "row names" } else { name });
                 let message = format!(
-                    "cannot tell which columns hold an edge's ends ({}); name them with --edge-columns FROM,TO",
+                    "cannot tell which columns hold an edge's ends ({}); name them with --edge-columns FROM,TO. A sensor log goes to --node-table, beside a file of its edges",
                     listed(names)
                 );
                 return Err(self.text.error_at(row.offset, message));

@@ -4,6 +4,7 @@ use super::super::edge_data::Part;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
+use super::node_table::NodeTable;
 use super::nodes::Graphs;
 use super::square::Square;
 use crate::Result;
@@ -75,7 +76,8 @@ fn listed_nodes<'t>(
     nodes: &'t Text,
 ) -> Result<(Record<'t>, Vec<u32>)> {
     let mut graphs = Graphs::new(nodes);
-    graphs.read_nodes(reader, None, false)?;
+    let table = NodeTable::open(reader, nodes, false)?;
+    graphs.read_nodes(reader, table, false)?;
     let (Some(record), None) = (graphs.records.pop(), graphs.records.pop()) else {
         return Err(
             nodes.error_at(0, "beside a matrix, the table must list the nodes of one graph")

@@ -1,16 +1,18 @@
 //! The graphs that a table's rows belong to, and the table of their nodes.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
+use super::super::keys::same_key;
 use super::super::limits;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
-use super::layout::{ID_COLUMN, Table, plain};
+use super::node_table::{NodeTable, Role, filled, graph_name};
 use super::rows::Row;
-use crate::Result;
 use crate::data::{NodeId, value};
 use crate::wording::quoted;
+use crate::{Error, Result};
 
 /// The graphs of a table, in the order of their first rows.
 pub(super) struct Graphs<'t> {
@@ -30,22 +32,25 @@ impl<'t> Graphs<'t> {
         Self { text, records: Vec::new(), places: HashMap::new(), owners: HashMap::new() }
     }
 
-    fn place(&mut self, text: &Text, row: &Row, column: GraphColumn<'_>) -> Result<usize> {
-        let name = match column {
-            Some((column, _)) => value::category(filled(text, row, column, "its graph")?),
-            None => "".into(),
-        };
-        if let Some(&place) = self.places.get(&*name) {
+    fn place(
+        &mut self,
+        text: &Text,
+        row: &Row,
+        columns: &[usize],
+        key: Option<&str>,
+    ) -> Result<usize> {
+        let name = graph_name(text, row, columns)?;
+        if let Some(&place) = self.places.get(&name) {
             return Ok(place);
         }
         let place = self.records.len();
         limits::check(place + 1, limits::GRAPHS, "graphs")
             .map_err(|e| text.error_at(row.offset, e))?;
         let mut record = Record::new(self.text);
-        record.own_id = column.map(|(_, key)| (key.into(), name.to_string()));
-        record.properties.insert("name".into(), (name.to_string(), row.offset));
+        record.own_id = key.map(|key| (key.into(), name.clone()));
+        record.properties.insert("name".into(), (name.clone(), row.offset));
         self.records.push(record);
-        self.places.insert(name.into(), place);
+        self.places.insert(name, place);
         Ok(place)
     }
 
@@ -58,70 +63,61 @@ impl<'t> Graphs<'t> {
         from: usize,
     ) -> Result<&mut Record<'t>> {
         let place = match self.owners.is_empty() {
-            true => self.place(text, row, column)?,
+            true => {
+                let (column, key) = column.unzip();
+                self.place(text, row, column.as_slice(), key)?
+            }
             false => self.owners.get(&value::node_id(row.cell(from))).copied().unwrap_or(0),
         };
         Ok(&mut self.records[place])
     }
 
-    /// `of_edges` is the name of the column that parts the edges into graphs, and `ends_are_whole`
-    /// whether they name their nodes by numbers.
+    /// With `ids_tell_graphs`, the edges will find their graphs by the ids of their nodes.
     pub fn read_nodes(
         &mut self,
         reader: &mut Reader<'_>,
-        of_edges: Option<&str>,
-        ends_are_whole: bool,
+        nodes: NodeTable<'_>,
+        ids_tell_graphs: bool,
     ) -> Result<()> {
-        let (text, options) = (self.text, reader.options);
-        let mut table = Table::new(text)?;
-        let mut id_column = table.start_keyed(reader, options.node_id.as_deref(), &ID_COLUMN)?;
-        let (header, commas) = (table.header.clone(), table.commas(options.decimal_comma));
-        if value::is_number(&header[id_column]) {
-            return Err(text.error_at(0, "a table of nodes needs a header, such as id,label"));
-        }
-        let has_words = table.solid().all(|(_, row)| !value::is_number(row.cell(id_column)));
-        let is_guessed = options.node_id.is_none() && plain(&header[id_column]) == "name";
-        if is_guessed && has_words && ends_are_whole && header[0].is_empty() {
-            reader
-                .notes
-                .say(format!("{}: took the row names for the ids of the nodes", text.origin));
-            id_column = 0;
-        }
-        let is_feature = |key: &String| options.node_label.as_ref() == Some(key);
-        let graph_column = table
-            .graph_column(options)
-            .filter(|&found| found != id_column && !is_feature(&header[found]));
-        let graph_column = graph_column.map(|found| (found, header[found].as_str()));
-        match (graph_column, of_edges) {
-            (Some((_, key)), _) => reader.found_graph_id(key),
-            (None, Some(key)) => {
-                let message =
-                    format!("the edges have a column {}, so the nodes need one too", quoted(key));
-                return Err(text.error_at(0, message));
-            }
-            (None, None) => {}
-        }
+        let (text, key) = (self.text, nodes.graph_key());
+        let NodeTable { table, id: id_column, graph_id, roles } = nodes;
+        let (header, commas) = (table.header.clone(), table.commas(reader.options.decimal_comma));
+        let chosen = reader.options.graph_id.as_ref().filter(|_| key.is_some());
+        let chosen =
+            chosen.filter(|chosen| graph_id.len() > 1 || same_key(chosen, &header[graph_id[0]]));
+        chosen.or(key.as_ref()).inspect(|key| reader.found_graph_id(key));
         table.for_each(reader, |_, row| {
             let id = value::node_id(filled(text, &row, id_column, "the node")?);
-            let place = self.place(text, &row, graph_column)?;
-            if let Some((_, key)) = graph_column.filter(|_| of_edges.is_none())
-                && self.owners.insert(id.clone(), place).is_some_and(|other| other != place)
-            {
-                let (id, key) = (quoted(&id.to_string()), quoted(key));
-                let message =
-                    format!("node {id} is in two graphs, so the edges need a column {key} too");
-                return Err(text.error_at(row.offset, message));
+            let place = self.place(text, &row, &graph_id, key.as_deref())?;
+            if ids_tell_graphs && key.is_some() {
+                self.owners.insert(id.clone(), place);
             }
             let record = &mut self.records[place];
             record.node_data.commas = commas;
-            let node = record.add_node(id, row.offset)?;
-            for (column, (key, cell)) in header.iter().zip(row.cells).enumerate() {
-                if column != id_column && Some(column) != graph_column.map(|found| found.0) {
-                    record.node_data.set(
-                        node,
-                        if key.is_empty() { "(unnamed)" } else { key },
-                        &cell,
-                    );
+            if let Some(key) = chosen.filter(|_| record.nodes() == 0) {
+                record.properties.insert(key.clone(), (record.name().into(), row.offset));
+            }
+            let is_repeat = record.node(&id).is_some();
+            let node = record.add_node(id, row.offset).map_err(|error| match is_repeat {
+                true => Error::new(format!(
+                    "{error}, or name the column of the ids with --node-id, and all that tell the \
+                     graphs apart with --graph-id KEY,…"
+                )),
+                false => error,
+            })?;
+            for ((key, role), cell) in header.iter().zip(&roles).zip(&row.cells) {
+                match role {
+                    Role::Node if key.is_empty() => record.node_data.set(node, "(unnamed)", cell),
+                    Role::Node => record.node_data.set(node, key, cell),
+                    Role::Graph(own) if !value::is_missing(cell) => {
+                        describe(
+                            record,
+                            [key, own],
+                            commas.settle(cell).unwrap_or(cell.into()),
+                            row.offset,
+                        )?;
+                    }
+                    Role::Graph(_) | Role::Nothing => {}
                 }
             }
             Ok(())
@@ -142,17 +138,31 @@ impl<'t> Graphs<'t> {
     }
 }
 
-pub(super) fn filled<'r>(text: &Text, row: &'r Row, column: usize, role: &str) -> Result<&'r str> {
-    let fault = match row.cell(column) {
-        "" => format!(
-            "{} has nothing in column {}, which should name {role}; fill it in, or start the line with #",
-            quoted(&row.cells.join(" ")),
-            column + 1
-        ),
-        name if name.contains('\n') => {
-            format!("the name {} runs over several lines; check its quotes", quoted(name))
+/// Gives the graph of `record` the value that one of its rows has in `column`.
+fn describe(
+    record: &mut Record<'_>,
+    [column, key]: [&String; 2],
+    cell: Cow<'_, str>,
+    offset: usize,
+) -> Result<()> {
+    match record.properties.get(key) {
+        Some((first, place))
+            if key != "name" && value::category(first) != value::category(&cell) =>
+        {
+            let (graph, line) = (record.name(), record.text.line(*place));
+            let message = format!(
+                "graph {} has {} as its {} here, and {} on line {line}; give all its rows one value",
+                quoted(graph),
+                quoted(&cell),
+                quoted(column),
+                quoted(first)
+            );
+            Err(record.text.error_at(offset, message))
         }
-        name => return Ok(name),
-    };
-    Err(text.error_at(row.offset, fault))
+        Some(_) if key != "name" => Ok(()),
+        _ => {
+            record.properties.insert(key.clone(), (cell.into(), offset));
+            Ok(())
+        }
+    }
 }

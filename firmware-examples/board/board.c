@@ -42,6 +42,13 @@ static void halt(void) {
     }
 }
 
+void board_exit(int status) {
+    enum { EXIT = 0x18, SUCCESS = 0x20026, FAILURE = 0x20023 };
+    register uint32_t call __asm__("r0") = EXIT, reason __asm__("r1") = status ? FAILURE : SUCCESS;
+    __asm__ volatile("bkpt 0xAB" : : "r"(call), "r"(reason));
+    halt();
+}
+
 void reset(void) {
 #ifdef __ARM_FP
     COPROCESSOR_ACCESS |= 0xFu << 20;
@@ -51,9 +58,13 @@ void reset(void) {
     memset(bss_start, 0, (size_t)(bss_end - bss_start));
     UART_DIVISOR = 25000000 / 115200;
     UART_CONTROL = SEND | RECEIVE;
-    main();
-    halt();
+    board_exit(main());
 }
 
-// Reset, NMI and HardFault.
-__attribute__((section(".vectors"), used)) static void (*const vectors[])(void) = {reset, halt, halt};
+// An RTOS defines these.
+void SVC_Handler(void) __attribute__((weak, alias("halt")));
+void PendSV_Handler(void) __attribute__((weak, alias("halt")));
+void SysTick_Handler(void) __attribute__((weak, alias("halt")));
+
+__attribute__((section(".vectors"), used)) static void (*const vectors[])(void) = {
+    reset, halt, halt, [10] = SVC_Handler, [13] = PendSV_Handler, SysTick_Handler};

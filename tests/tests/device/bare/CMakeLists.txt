@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.15)
+project(bare C)
+
+add_compile_options(${FOLDER_FLAGS})
+add_subdirectory("${MODEL}" model)
+foreach(name empty explaining checking)
+  add_executable(${name} main.c)
+  target_compile_options(${name} PRIVATE -Os -D${name} ${TARGET_FLAGS})
+  target_link_options(${name} PRIVATE -nostdlib ${FOLDER_FLAGS} "-T${CMAKE_SOURCE_DIR}/bare.ld")
+endforeach()
+target_link_libraries(explaining PRIVATE graphcam::model)
+target_link_libraries(checking PRIVATE graphcam::model)

@@ -28,12 +28,11 @@ fn main() {
         "wasm32" => has("simd128"),
         _ => false,
     };
-    let is_plain_riscv = target.starts_with("riscv32i") && !target.starts_with("riscv32imaf");
     let kinds = ["GIN", "GRAPHCONV", "GCN", "PNA", "GESN"];
     let settings = [
         ("cortex_m_fpu", fpu),
         ("cortex_m_dsp", dsp),
-        ("soft_float", is_cortex_m && !fpu || is_plain_riscv),
+        ("soft_float", target.starts_with("thumbv6m")),
         ("simd", simd),
         ("x86_simd", simd && architecture == "x86_64"),
         ("fused", kinds.iter().any(|kind| !variable(&format!("CARGO_FEATURE_{kind}")).is_empty())),

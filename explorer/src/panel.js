@@ -108,7 +108,9 @@ export class Panel {
     if (result.saturated) caution = "This integer model clipped a value, so it is less exact here.";
     if (!result.converged) caution = "This GESN reached no fixed point on this graph.";
     if (result.outOfRange.length > 0) {
-      const names = result.outOfRange.map(({ column }) => column ?? "a node whose values are all equal");
+      const names = result.outOfRange.map(
+        ({ column }) => column ?? "a node whose values are all equal",
+      );
       const [first, ...others] = new Set(names);
       const more = others.length > 0 ? ` and ${others.length} more` : "";
       caution = `Outside the trained range: ${first}${more}. Trust this result less.`;

@@ -36,15 +36,29 @@ impl Uart for Uart0 {
     }
 }
 
+crate::registers! {
+    SYSTICK_CONTROL: u32 = 0xE000_E010;
+    SYSTICK_RELOAD: u32 = 0xE000_E014;
+    SYSTICK_VALUE: u32 = 0xE000_E018;
+}
+
+/// The FPGA's counter has 32 bits, but runs freely, so it may be a tick off. SysTick starts on the
+/// instant, and gives the lower 24.
 struct Counter(Register);
 
 impl Clock for Counter {
     fn start(&mut self) {
+        const ON_THE_CORE_CLOCK: u32 = 0b101;
         self.0.write(0);
+        SYSTICK_RELOAD.write(0xFF_FFFF);
+        SYSTICK_VALUE.write(0);
+        SYSTICK_CONTROL.write(ON_THE_CORE_CLOCK);
     }
 
     fn ticks(&mut self) -> u64 {
-        self.0.read().into()
+        let (fine, rough) = (SYSTICK_VALUE.read().wrapping_neg(), self.0.read());
+        SYSTICK_CONTROL.write(0);
+        rough.wrapping_add_signed((fine.wrapping_sub(rough) << 8) as i32 >> 8).into()
     }
 }
 

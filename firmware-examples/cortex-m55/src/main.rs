@@ -6,7 +6,7 @@
 use common::mps::{self, Board};
 
 const BOARD: Board =
-    Board { hertz: 25_000_000, uart: 0x5930_3000, receive_interrupt: 33, fpga: 0x5930_2000 };
+    Board { hertz: 32_000_000, uart: 0x5930_3000, receive_interrupt: 33, fpga: 0x5930_2000 };
 
 #[cortex_m_rt::entry]
 fn main() -> ! {

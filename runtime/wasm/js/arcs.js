@@ -49,7 +49,9 @@ export function arcsOf(graph, model, codes) {
   const weighed = items.map(({ weight }) => ({ x: weight }));
   const lists = [
     codes.size > 0 ? labelsOf(items, "edge", codes) : [],
-    model.edgeAttributes > 0 ? attributesOf(withColumns(items, "edge", model.edgeColumns), "edge", model.edgeAttributes) : [],
+    model.edgeAttributes > 0
+      ? attributesOf(withColumns(items, "edge", model.edgeColumns), "edge", model.edgeAttributes)
+      : [],
     model.edgeWeights ? attributesOf(weighed, "edge", 1, "weight") : [],
   ];
   const dataOf = (/** @type {number} */ edge) =>

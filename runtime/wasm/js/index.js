@@ -155,7 +155,9 @@ export class Model {
     const [classes, labels, edgeLabels, attributes, edgeAttributes, layers, task, ...flags] =
       words.subarray(reply, reply + MODEL_FACTS);
     const [integer, nodeLevel, exact, weights, parallel, record, recordBytes, ...sections] = flags;
-    const [ranges, schema] = [0, 2].map((at) => instance.bytes().slice(sections[at], sections[at] + sections[at + 1]));
+    const [ranges, schema] = [0, 2].map((at) =>
+      instance.bytes().slice(sections[at], sections[at] + sections[at + 1]),
+    );
     this.#schema = new Schema(ranges, schema, [attributes, edgeAttributes, weights]);
     const rows = Array.from(
       { length: classes + labels + edgeLabels },
@@ -287,14 +289,17 @@ export class Model {
         const nodeLink = /** @type {NodeLinkGraph} */ (graph);
         const { nodes } = nodeLink;
         const labelled = this.#schema.labelsAreIds
- ? nodes.map((node) => ({ id: node?.id, label: node?.label ?? node?.id })) : nodes;
+          ? nodes.map((node) => ({ id: node?.id, label: node?.label ?? node?.id }))
+          : nodes;
         const arcs = this.parallelArcs ? arcsOf(nodeLink, this, this.#edgeCodes) : undefined;
         const edges = arcs?.edges ?? edgesOf(nodeLink);
         return this.#run(arcs ? DIRECTED : form, nodes.length, edges, NOTHING, {
           ...arcs,
           labels: this.#codes.size > 0 ? labelsOf(labelled, "node", this.#codes) : undefined,
           attributes:
-            this.attributes > 0 ? attributesOf(withColumns(nodes, "node", this.columns), "node", this.attributes) : undefined,
+            this.attributes > 0
+              ? attributesOf(withColumns(nodes, "node", this.columns), "node", this.attributes)
+              : undefined,
         });
       }
       if (typeof graph.nodes === "number" && Number.isInteger(graph.nodes) && graph.nodes >= 0) {

@@ -36,7 +36,11 @@ function fields(bytes, most = Infinity) {
  */
 function names(bytes = new Uint8Array()) {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  return Object.freeze(fields(bytes).slice(0, -1).map((name) => decoder.decode(name)));
+  return Object.freeze(
+    fields(bytes)
+      .slice(0, -1)
+      .map((name) => decoder.decode(name)),
+  );
 }
 
 export class Schema {
@@ -51,7 +55,9 @@ export class Schema {
     this.edgeColumns = names(edgeColumns);
     this.labelsAreIds = rest?.[0] === 1;
     this.neverFlat = (ranges[0] & 1) === 1;
-    const ends = new Float32Array(ranges.slice(1, ranges.length - ((ranges.length - 1) % 8)).buffer);
+    const ends = new Float32Array(
+      ranges.slice(1, ranges.length - ((ranges.length - 1) % 8)).buffer,
+    );
     let next = 0;
     this.ranges = widths.map((width) => ends.subarray(next, (next += 2 * width)));
   }
@@ -65,7 +71,10 @@ export class Schema {
     const found = [];
     for (let kind = 0; kind < lists.length; kind++) {
       const [values, ends] = [lists[kind], this.ranges[kind]];
-      const [of, width] = [kind === 0 ? /** @type {const} */ ("node") : /** @type {const} */ ("edge"), ends.length / 2];
+      const [of, width] = [
+        kind === 0 ? /** @type {const} */ ("node") : /** @type {const} */ ("edge"),
+        ends.length / 2,
+      ];
       for (let index = 0; width > 0 && index * width < values.length; index++) {
         const first = Math.fround(values[index * width]);
         let isFlat = kind === 0 && this.neverFlat;

@@ -62,7 +62,13 @@ test("every form of a graph gives what pencil and paper do", () => {
     const { probabilities, cam, ...rest } = tiny.explain(graph);
     assert.deepEqual(cam.flat(), [0.25, -1.375, -0.25, 1.375]);
     assert.ok(Math.abs(probabilities[1] - 1 / (1 + Math.exp(-1.75))) < 1e-7);
-    const flags = { offset: [0.25, -0.25], exact: true, converged: true, saturated: false, outOfRange: [] };
+    const flags = {
+      offset: [0.25, -0.25],
+      exact: true,
+      converged: true,
+      saturated: false,
+      outOfRange: [],
+    };
     assert.deepEqual(rest, { class: 1, className: "reactive", logits: [-0.875, 0.875], ...flags });
   }
 });

@@ -9,7 +9,10 @@ import { Model } from "../../../target/firmware/wasm/index.js";
 const load = (path) => Model.load(readFileSync(join(import.meta.dirname, "../../..", path)));
 const sensors = await load("runtime/testdata/tiny-sensors.gcam");
 const window = (hip, knee) => ({
-  nodes: [{ id: "hip", ...hip }, { id: "knee", ...knee }],
+  nodes: [
+    { id: "hip", ...hip },
+    { id: "knee", ...knee },
+  ],
   edges: [["hip", "knee"]],
 });
 const rest = { ax: 0, ay: 1, az: 0 };
@@ -25,12 +28,18 @@ test("columns are found by name, and a missing one is refused", () => {
 test("so are the items of lists, and the columns of edges", async () => {
   const model = await load("tests/golden/schema/edges.gcam");
   const graph = (node, edge) => ({
-    nodes: [{ id: 0, ...node }, { id: 1, ...node }],
+    nodes: [
+      { id: 0, ...node },
+      { id: 1, ...node },
+    ],
     edges: [{ source: 0, target: 1, weight: 1, ...edge }],
   });
   const result = model.explain(graph({ a: 0.5, p: [0.25, 2] }, { u: 9, v: 0.5 }));
   assert.deepEqual(result, model.explain(graph({ x: [0.25, 2, 0.5] }, { x: [0.5, 9] })));
-  assert.deepEqual(new Set(result.outOfRange.map(({ of, column }) => `${of} ${column}`)), new Set(["edge u"]));
+  assert.deepEqual(
+    new Set(result.outOfRange.map(({ of, column }) => `${of} ${column}`)),
+    new Set(["edge u"]),
+  );
 });
 
 test("a saturated and a dead sensor are flagged", () => {
@@ -40,5 +49,11 @@ test("a saturated and a dead sensor are flagged", () => {
   ]);
   const attributes = Float32Array.of(0, 0, 0, 0, range[1], 0);
   const { outOfRange } = sensors.explain({ nodes: 2, edges: Uint32Array.of(0, 1), attributes });
-  assert.deepEqual(outOfRange.map(({ index, column }) => [index, column]), [[0, "ay"], [0, null]]);
+  assert.deepEqual(
+    outOfRange.map(({ index, column }) => [index, column]),
+    [
+      [0, "ay"],
+      [0, null],
+    ],
+  );
 });

@@ -1,7 +1,7 @@
 //! The memory plan, Intel HEX, and a board that was flashed with it.
 
 use graphcam::ModelFile;
-use graphcam::device::{Chip, MemoryPlan, c_header, intel_hex};
+use graphcam::device::{MemoryPlan, c_header, intel_hex};
 use graphcam_runtime::Error;
 use graphcam_tests::random::{ARCHITECTURES, Random, Sample};
 use graphcam_tests::{graphcam, repository};

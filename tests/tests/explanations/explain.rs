@@ -13,7 +13,7 @@ fn json_has_the_users_ids_and_every_class() {
     let expected = json!({
         "graph": 0, "class": 1, "class_name": "reactive", "logits": [-0.875, 0.875],
         "nodes": ["a", 7], "cam": [[0.25, -1.375], [-0.25, 1.375]],
-        "offset": [0.25, -0.25], "exact": true, "converged": true, "saturated": false,
+        "offset": [0.25, -0.25], "exact": true, "converged": true, "saturated": false, "out_of_range": [],
     });
     assert_eq!(line, expected);
 }

@@ -26,7 +26,7 @@ fn regression_has_a_value_and_an_offset_but_no_class() {
     let (folder, data) = graphs([AMIDE]);
     let expected = json!({
         "graph": 0, "logits": [17.0], "nodes": ["C", "O", "N"], "cam": [[14.0, 2.5, 2.0]],
-        "offset": [-1.5], "exact": false, "converged": true, "saturated": false,
+        "offset": [-1.5], "exact": false, "converged": true, "saturated": false, "out_of_range": [],
     });
     assert_eq!(graphcam!("explain", tiny("edges"), data, "--json").json(), expected);
     let picture = folder.path().join("why.svg");

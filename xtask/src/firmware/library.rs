@@ -105,7 +105,7 @@ fn exports(archive: &[u8]) -> Result<Vec<String>> {
     Ok(names.filter(|name| name.starts_with("graphcam_")).collect())
 }
 
-/// On a chip the library needs nothing from outside. And where there is no FPU, only libm uses the
+/// On a chip the library needs nothing from outside. And on a Cortex-M0, only libm uses the
 /// compiler's floats, which a Rust application may replace: see runtime/src/ieee.
 fn check_calls(sh: &Shell, abi: Abi, path: &Path) -> Result<()> {
     let bytes = sh.read_binary_file(path)?;

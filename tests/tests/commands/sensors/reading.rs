@@ -88,7 +88,11 @@ fn a_fault_in_a_log_is_named_with_its_line() {
         ),
         (|rows| rows[48].truncate(4), &["log.csv:49", "\"knee\" has no \"ay\""], true),
         (|rows| rows[5][3] = "NaN".into(), &["log.csv:6", "\"hip\" has no \"ax\""], true),
-        (|rows| rows[5][2] = "hpi".into(), &["log.csv:6", "no row for node \"hip\""], true),
+        (
+            |rows| rows[5][2] = "hpi".into(),
+            &["log.csv:6", "no row for node \"hip\"", "but one for \"hpi\""],
+            true,
+        ),
         (|rows| rows[5][4] = "1.o".into(), &["log.csv:6", "\"ay\"", "1.o"], false),
         (
             |rows| rows[6][6] = "kick".into(),

@@ -62,7 +62,7 @@ pub(super) fn read(
     for mut record in graphs.records {
         if let Err((offset, gap)) = complete(&mut record, skeleton, &needed) {
             if !reader.options.skip_incomplete {
-                let remedy = "add it, or leave such graphs out with --skip-incomplete";
+                let remedy = "correct the log, or leave such graphs out with --skip-incomplete";
                 return Err(text.error_at(offset, format!("{gap}; {remedy}")));
             }
             left_out.push((offset, gap));
@@ -92,10 +92,16 @@ fn complete<'t>(
     needed: &[String],
 ) -> Result<(), (usize, String)> {
     let (name, start) = (record.name().to_owned(), record.listed().next().map_or(0, |row| row.1));
-    record.copy_edges(skeleton).map_err(|id| {
+    if let Err(id) = record.copy_edges(skeleton) {
         let (name, id, edges) = (quoted(&name), quoted(&id.to_string()), &skeleton.text.origin);
-        (start, format!("graph {name} has no row for node {id} of {edges}"))
-    })?;
+        let gap = format!("graph {name} has no row for node {id} of {edges}");
+        return Err(match record.listed().find(|(id, _)| skeleton.node(id).is_none()) {
+            Some((other, offset)) => {
+                (offset, format!("{gap}, but one for {}", quoted(&other.to_string())))
+            }
+            None => (start, gap),
+        });
+    }
     for key in needed {
         let sheet = &record.node_data;
         let cells = sheet.key(key).map_or(vec![None], |key| sheet.by_item(key));

@@ -149,12 +149,15 @@ impl Reader<'_> {
     }
 }
 
-/// The edges' numbers with their names, and how many each has.
+/// Rows of numbers, and the names of their columns.
+type Named = (Vec<f32>, Vec<String>);
+
+/// The edges' numbers, and how many each has.
 fn edge_numbers(
     sheet: &Sheet,
     keys: &[&str],
     expected: Option<usize>,
-) -> Result<((Vec<f32>, Vec<String>), usize), Fault> {
+) -> Result<(Named, usize), Fault> {
     let (numbers, names) = sheet.numbers(keys, "edge", WAY_OUT)?;
     let width = numbers.len() / sheet.items;
     match expected.filter(|&expected| expected != width) {

@@ -1,17 +1,18 @@
 """Makes up a wearable's recordings: log.csv, and skeleton.csv with the edges between its sensors."""
 
 import csv
+import itertools
 import random
 
-#: Each sensor, with the one that it hangs on.
-PARENTS = {
-    "pelvis": None,
-    **{"r_hip": "pelvis", "r_knee": "r_hip", "r_foot": "r_knee"},
-    **{"l_hip": "pelvis", "l_knee": "l_hip", "l_foot": "l_knee"},
-    **{"spine": "pelvis", "chest": "spine", "neck": "chest", "head": "neck"},
-    **{"l_shoulder": "chest", "l_elbow": "l_shoulder", "l_wrist": "l_elbow"},
-    **{"r_shoulder": "chest", "r_elbow": "r_shoulder", "r_wrist": "r_elbow"},
-}
+LIMBS = [
+    ["pelvis", "r_hip", "r_knee", "r_foot"],
+    ["pelvis", "l_hip", "l_knee", "l_foot"],
+    ["pelvis", "spine", "chest", "neck", "head"],
+    ["chest", "l_shoulder", "l_elbow", "l_wrist"],
+    ["chest", "r_shoulder", "r_elbow", "r_wrist"],
+]
+EDGES = [edge for limb in LIMBS for edge in itertools.pairwise(limb)]
+SENSORS = ["pelvis", *(sensor for _, sensor in EDGES)]
 COLUMNS = [f"{s}_{m}" for s in ("ax", "ay", "az", "gyro") for m in ("mean", "std", "min", "max")]
 MOVING = {
     "wave": ["r_elbow", "r_wrist"],
@@ -31,14 +32,15 @@ def main() -> None:
         log.writerow(["subject", "window", "sensor", *COLUMNS, "gesture"])
         for window in range(SUBJECTS * WINDOWS_EACH):
             subject, gesture = window // WINDOWS_EACH, draw.choice(list(MOVING))
-            for sensor in PARENTS:
+            for sensor in SENSORS:
                 moves = sensor in MOVING[gesture]
-                means = [h + moves * m for h, m in zip(habits[subject], marks[gesture], strict=True)]
+                means = [
+                    h + moves * m for h, m in zip(habits[subject], marks[gesture], strict=True)
+                ]
                 values = [round(draw.gauss(mean, 1), 4) for mean in means]
                 log.writerow([f"s{subject:02}", window, sensor, *values, gesture])
     with open("skeleton.csv", "w", newline="") as file:
-        edges = [(parent, sensor) for sensor, parent in PARENTS.items() if parent]
-        csv.writer(file).writerows([("source", "target"), *edges])
+        csv.writer(file).writerows([("source", "target"), *EDGES])
 
 
 if __name__ == "__main__":

@@ -100,7 +100,9 @@ class Model:
     def with_version(self, version: int) -> "Model":
         """This model with a number by which firmware can tell the newer of two."""
         if version not in range(1 << 32):
-            raise ValueError(f"a version is a whole number from 0 to {(1 << 32) - 1}, not {version!r}")
+            raise ValueError(
+                f"a version is a whole number from 0 to {(1 << 32) - 1}, not {version!r}"
+            )
         return Model(self._core.with_user_version(version))
 
     def with_ranges(self, graphs: Any) -> "Model":

@@ -58,7 +58,7 @@ async fn explain_windows() -> Result<(), Error> {
 }
 
 #[embassy_executor::main]
-async fn main(_: Spawner) {
+async fn main(_spawner: Spawner) {
     let mut timer = cortex_m::Peripherals::take().expect("this is the only call").SYST;
     timer.set_clock_source(SystClkSource::Core);
     timer.set_reload(25_000);

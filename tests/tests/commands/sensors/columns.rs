@@ -60,6 +60,17 @@ fn named() -> Folder {
 }
 
 #[test]
+fn the_order_in_which_columns_are_named_changes_no_result() {
+    let folder = named();
+    folder.train("--node-attributes p,a");
+    let [trained, swapped] = ["p,a", "a,p"].map(|keys| {
+        let command = format!("explain model.gcam graphs.jsonl --json --node-attributes {keys}");
+        folder.run(&command).json_lines()
+    });
+    assert_eq!(swapped, trained);
+}
+
+#[test]
 fn lists_and_edge_columns_go_by_name_too() {
     let folder = named();
     folder.train("--arch gine --epochs 2 --node-attributes p,a --edge-attributes v,u");

@@ -92,6 +92,19 @@ fn a_range_is_that_of_training_with_a_margin_and_holds_to_the_last_bit() {
 }
 
 #[test]
+fn a_column_without_a_name_is_flagged_by_its_place() {
+    let graph = |index: usize, last: usize| {
+        let nodes = [0, 1, last].map(|value| json!({"x": [index, value]}));
+        path(json!({"label": index % 2}), nodes.into(), |_| json!({}))
+    };
+    let folder = Folder::of((0..12).map(|index| graph(index, 2)));
+    folder.train("");
+    folder.write("odd.json", [graph(5, 32767).to_string()]);
+    let found = folder.run("explain model.gcam odd.json --json").json()["out_of_range"].clone();
+    assert_eq!([&found[0]["column"], &found[0]["value"]], [&json!("x[1]"), &json!(32767.0)]);
+}
+
+#[test]
 fn edges_have_ranges_too() {
     let graph = |index: usize, scale: usize| {
         let edge = |to| json!({"x": [to, index], "weight": if to == 2 { scale } else { 1 }});

@@ -4,7 +4,7 @@ use svg::node::element::{Circle, Group, Path, Rectangle, Text, Title};
 use svg::{Document, Node};
 
 use super::layout::{Point, adjacency, extent, lay_out, reach};
-use super::ranking::{graph_title, label, output_title, ranked, verdict};
+use super::ranking::{graph_title, has_telling_labels, label, output_title, ranked, verdict};
 use super::scale::{Scale, fill, ink, signed};
 use super::structure;
 use crate::data::{Dataset, Graph, MOTIF};
@@ -19,7 +19,8 @@ const MOST_EDGES: usize = 30_000;
 const EDGE: f64 = 60.0;
 const RADIUS: f64 = 14.0;
 const MARGIN: f64 = 44.0;
-const HEADER: f64 = 56.0;
+const TITLE: f64 = 30.0;
+const LINE: f64 = 18.0;
 const FOOTER: f64 = 84.0;
 const LEAST_WIDTH: f64 = 600.0;
 /// A larger drawing is scaled down.
@@ -28,6 +29,7 @@ const MOST_WIDTH: f64 = 1000.0;
 const LEGIBLE: f64 = 0.4;
 
 const GREY: &str = "#59636e";
+const RED: &str = "#b3261e";
 const EDGE_COLOUR: &str = "#8c959f";
 
 /// Draws graph `index` of `data` as SVG, coloured by the CAM of `class`, by default the predicted
@@ -79,19 +81,22 @@ pub fn picture(
     });
     let new = graph.new_elements(&model.provenance().unwrap_or_default().elements);
     subtitle.extend((!new.is_empty()).then(|| format!(". Training never saw {}", listed(new))));
+    let mut remarks = vec![(subtitle, GREY)];
     if result.out_of_range() {
-        subtitle = format!("DOUBTFUL: {}. {subtitle}", crate::out_of_range(&runtime, graph));
+        remarks.push((format!("DOUBTFUL: {}", crate::out_of_range(&runtime, graph)), RED));
     }
 
     let (size, zoom) = with_margins(size);
     let width = size.x.clamp(LEAST_WIDTH, MOST_WIDTH).ceil();
-    let height = (HEADER + zoom * size.y + FOOTER).ceil();
+    let letters = (width / 7.0) as usize;
+    let (lines, header) = wrapped(&remarks, letters);
+    let height = (header + zoom * size.y + FOOTER).ceil();
     let left = (width - zoom * size.x) / 2.0 + zoom * MARGIN;
-    let place = format!("translate({left:.1} {:.1}) scale({zoom:.4})", HEADER + zoom * MARGIN);
+    let place = format!("translate({left:.1} {:.1}) scale({zoom:.4})", header + zoom * MARGIN);
     let drawing = drawing.set("transform", place).set("text-anchor", "middle");
 
     let title = prefixed(data.name(), &graph_title(data, index));
-    let letters = (width / 7.0) as usize;
+    let summary = remarks.iter().fold(title.clone(), |all, (remark, _)| all + ". " + remark);
     // A SMILES string is mostly capitals.
     let title_letters = if data.name().is_empty() && graph.smiles().is_some() {
         letters / 2
@@ -106,10 +111,12 @@ pub fn picture(
     let heading = format!("{kind}: {noun}'s share of the {}", output_title(&runtime, class));
     let mut legend =
         legend(scale, strength, &heading, truth.map(|(name, _)| (name.as_str(), mark)));
-    if !graph.labels.is_empty() && zoom > LEGIBLE {
-        legend.append(
-            text("in a node its label, below it its id", 40, 327.0, 44.0).set("fill", GREY),
-        );
+    if has_telling_labels(data, graph) && zoom > LEGIBLE {
+        let key = match (0..graph.nodes()).filter_map(|node| label(data, graph, node)).any(fits) {
+            true => "in a node its label, below it its id",
+            false => "below a node its id and its label",
+        };
+        legend.append(text(key, 40, 327.0, 44.0).set("fill", GREY));
     }
     let document = Document::new()
         .set("viewBox", (0, 0, width, height))
@@ -118,13 +125,26 @@ pub fn picture(
         .set("role", "img")
         .set("font-family", "system-ui, Helvetica, Arial, sans-serif")
         .set("font-size", 13)
-        .add(Title::new(legible(&format!("{title}. {subtitle}"), usize::MAX)))
+        .add(Title::new(legible(&summary, usize::MAX)))
         .add(Rectangle::new().set("width", width).set("height", height).set("fill", "#fff"))
         .add(text(&title, title_letters, 20.0, 28.0).set("font-size", 16).set("font-weight", 600))
-        .add(text(&subtitle, letters, 20.0, 48.0).set("fill", GREY))
+        .add(lines)
         .add(drawing)
         .add(legend.set("transform", format!("translate(20 {})", height - FOOTER + 16.0)));
     Ok(format!("{document}\n"))
+}
+
+/// Each remark in its colour, on up to three lines below the title; and where they end.
+fn wrapped(remarks: &[(String, &str)], letters: usize) -> (Group, f64) {
+    let (mut lines, mut y) = (Group::new(), TITLE);
+    for (remark, colour) in remarks {
+        let filled = textwrap::fill(&printable(remark), letters);
+        for line in filled.splitn(3, '\n') {
+            y += LINE;
+            lines.append(text(&line.replace('\n', " "), letters, 20.0, y).set("fill", *colour));
+        }
+    }
+    (lines, y + 8.0)
 }
 
 /// The `size` of a drawing with its margins, and the zoom at which that fits.
@@ -169,11 +189,12 @@ impl Part {
     fn draw(&self, data: &Dataset, graph: &Graph, cam: &[f32], truth: Option<&[bool]>) -> Group {
         let (mut drawing, scale) = (Group::new(), Scale::of(cam));
         let with_text = with_margins(extent(&self.points)).1 > LEGIBLE;
+        let with_labels = graph.labels.is_empty() || has_telling_labels(data, graph);
         self.draw_edges(graph.directed, &mut drawing);
         for (&node, &point) in self.nodes.iter().zip(&self.points) {
             let ringed = truth.is_some_and(|mask| mask[node]);
-            let look =
-                Look { id: graph.id(node).to_string(), label: label(data, graph, node), ringed };
+            let label = label(data, graph, node).filter(|_| with_labels);
+            let look = Look { id: graph.id(node).to_string(), label, ringed };
             drawing.append(look.draw(point, cam[node], scale, with_text));
         }
         drawing
@@ -226,9 +247,7 @@ impl Look<'_> {
         if !with_text {
             return group;
         }
-        // A short label or id fits the disc; what remains goes below it.
-        let fits = |name: &&str| name.chars().count() <= 3;
-        let inside = self.label.or(Some(&self.id)).filter(fits);
+        let inside = self.label.or(Some(&self.id)).filter(|name| fits(name));
         let below = match (self.label, inside) {
             (Some(label), None) => Some(format!("{} {label}", self.id)),
             (None, Some(_)) => None,
@@ -244,6 +263,11 @@ impl Look<'_> {
         }
         group
     }
+}
+
+/// A short label or id fits a node's disc; what remains goes below it.
+fn fits(name: &str) -> bool {
+    name.chars().count() <= 3
 }
 
 fn ring(radius: f64) -> Circle {

@@ -95,6 +95,12 @@ pub(super) fn label<'d>(data: &'d Dataset, graph: &Graph, node: usize) -> Option
     graph.elements().get(node).copied().or_else(|| data.label_name(*graph.labels.get(node)?))
 }
 
+/// Whether the labels say more than the ids. Those of a sensor log do not.
+pub(super) fn has_telling_labels(data: &Dataset, graph: &Graph) -> bool {
+    let is_id = |node| label(data, graph, node) == Some(&graph.id(node).to_string());
+    !(0..graph.labels.len()).all(is_id)
+}
+
 /// The nodes from the highest CAM to the lowest; of equals, the first in the file.
 pub(super) fn ranked(cam: &[f32]) -> Vec<usize> {
     let mut nodes: Vec<_> = (0..cam.len()).collect();
@@ -132,7 +138,7 @@ pub(crate) fn ranking(
         cells.iter().map(|cell| format!("  {cell:>width$}")).collect::<Vec<_>>()
     };
     let mut columns = vec![column("node", &|node| graph.id(node).to_string())];
-    if !graph.labels.is_empty() {
+    if has_telling_labels(data, graph) {
         columns.push(column("label", &|node| label(data, graph, node).unwrap_or("").to_owned()));
     }
     if !graph.elements().is_empty() {

@@ -45,7 +45,10 @@ fn a_saturated_and_a_dead_sensor_are_flagged_by_every_command() {
         assert_says(&run.stderr, &["outside the trained range", "2 graphs"]);
     }
     folder.run("explain model.gcam broken.csv --graph 1 --svg why.svg").ok();
-    assert_says(&std::fs::read_to_string(folder.path("why.svg")).unwrap(), &words[..1]);
+    let picture = std::fs::read_to_string(folder.path("why.svg")).unwrap();
+    let (_, visible) = picture.split_once("</title>").unwrap();
+    assert_says(visible, &["Predicted class", words[0]]);
+    assert!(!visible.contains('…') && !visible.contains("knee knee"), "{visible}");
     let report = folder.run("eval model.gcam broken.csv --json").json();
     assert_eq!(report["out_of_range"], 2);
     assert_eq!(report["out_of_range_by_column"]["a node whose values are all equal"], 1);

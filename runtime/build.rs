@@ -32,6 +32,8 @@ fn main() {
     let settings = [
         ("cortex_m_fpu", fpu),
         ("cortex_m_dsp", dsp),
+        ("cortex_m_helium", dsp && fpu && has_helium && !is_given(&["-mve"])),
+        ("armv6m", target.starts_with("thumbv6m")),
         ("soft_float", target.starts_with("thumbv6m")),
         ("simd", simd),
         ("x86_simd", simd && architecture == "x86_64"),

@@ -2,7 +2,6 @@
 
 use crate::format::padded;
 use crate::ieee::{from_i32, mul};
-use crate::kernels::Number;
 
 /// Every node's embedding after one layer.
 ///
@@ -35,15 +34,14 @@ pub struct Embeddings<'a> {
 }
 
 impl<'a> Embeddings<'a> {
-    pub(crate) fn new<N: Number>(
+    pub(crate) fn new(
         layer: usize,
         width: usize,
         colours: &'a [u32],
-        rows: &'a [N],
-        unit: f32,
+        rows: &'a [u32],
+        unit: Option<f32>,
     ) -> Self {
-        let rows = bytemuck::try_cast_slice(rows).unwrap_or_default();
-        Self { layer, width, colours, rows, unit: N::INTEGER.then_some(unit) }
+        Self { layer, width, colours, rows: bytemuck::cast_slice(rows), unit }
     }
 
     /// The layer that has just run, from 1; or 0 for the input features.

@@ -6,11 +6,11 @@
 //!
 //! Any of the parts may be empty.
 
-use crate::colours::{Colours, canonical_bits, hash, mix};
+use crate::colours::{Colours, canonical_bits, hash, mix, quick_hash};
 use crate::error::{At, Fault};
 use crate::format::{EncodingRecord, NumberType, check_names, padded};
-use crate::ieee::{add, is_finite, mul, sub};
-use crate::kernels::{Machine, Number};
+use crate::ieee::{add, mul, sub};
+use crate::kernels::{Machine, Number, carry};
 use crate::tensor::{Tensors, check_floats};
 use crate::{Error, Graph, Label};
 
@@ -105,6 +105,8 @@ impl<'a> Encoding<'a> {
         }
         let attributes = |node| self.attributes_of(&graph, node);
         let structure = |node| self.structure(&graph, node);
+        let is_orderless = colours.is_orderless();
+        let hash = |values| if is_orderless { quick_hash(values) } else { hash(values) };
         colours.start(
             #[inline(always)]
             |node| mix(mix(0, label(node)), structure(node).wrapping_add(hash(attributes(node)))),
@@ -150,14 +152,15 @@ impl<'a> Encoding<'a> {
         for colour in 0..colours.count() {
             let (node, row) = (colours.node(colour)?, rows.span_mut(colour * stride, stride)?);
             let attributes = self.attributes_of(graph, node).iter().zip(self.scaling);
-            let mut finite = true;
+            let mut carries = 0;
             for (feature, (attribute, [offset, factor])) in row.iter_mut().zip(attributes) {
+                let scaled = mul(sub(*attribute, *offset), *factor);
                 // Adding 0 turns −0 into 0.
-                let scaled = add(mul(sub(*attribute, *offset), *factor), 0.0);
-                finite &= is_finite(scaled);
+                let scaled = if N::INTEGER { scaled } else { add(scaled, 0.0) };
+                carries |= carry(scaled);
                 *feature = number(scaled, true);
             }
-            if !finite {
+            if carries < 0 {
                 return Err(Error::NonFiniteInput { node: node as u32 });
             }
             if let Some(&label) = graph.labels().get(node) {

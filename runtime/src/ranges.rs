@@ -91,11 +91,25 @@ impl<'a> Table<'a> {
         self.never_flat && ranks.next().is_some_and(|first| ranks.all(|other| other == first))
     }
 
-    /// Without a branch for each value, so that it is vectorised.
+    /// SIMD takes a row's columns side by side, without a branch. A chip takes column after column,
+    /// each of whose limits it then ranks once.
     #[inline(always)]
-    fn has_outlier(&self, row: &[f32]) -> bool {
-        let columns = row.iter().zip(self.ranges);
-        columns.fold(self.is_flat(row), |any, (&value, range)| any | is_outside(value, range))
+    fn has_outlier(&self) -> bool {
+        if cfg!(simd) {
+            return self.rows().any(|row| {
+                let columns = row.iter().zip(self.ranges);
+                columns.fold(self.is_flat(row), |any, (&value, range)| any | is_outside(value, range))
+            });
+        }
+        for (mut place, range) in self.ranges.iter().enumerate() {
+            while let Some(&value) = self.values.get(place) {
+                if is_outside(value, range) {
+                    return true;
+                }
+                place += self.ranges.len();
+            }
+        }
+        self.rows().any(|row| self.is_flat(row))
     }
 
     fn outliers(self, index: usize, row: &'a [f32]) -> impl Iterator<Item = Outlier> {
@@ -120,7 +134,7 @@ impl<'a> Table<'a> {
 #[inline(never)]
 pub(crate) fn any_outlier(body: &Body<'_>, graph: Graph<'_>) -> bool {
     !body.ranges.is_empty()
-        && tables(body, graph).any(|table| table.rows().any(|row| table.has_outlier(row)))
+        && tables(body, graph).any(|table| table.has_outlier())
 }
 
 pub(crate) fn outliers<'a>(

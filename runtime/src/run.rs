@@ -36,7 +36,8 @@ pub(crate) fn run<'w>(
     copy(logits, body.bias);
     let pass = &mut Pass {
         machine,
-        colours: Colours::new(graph, needs.directions, colours)?,
+        integer: body.tensors.integer,
+        colours: Colours::new(graph, needs.directions, body.tensors.integer, colours)?,
         memory,
         #[cfg(feature = "program")]
         graph_rows,
@@ -51,14 +52,7 @@ pub(crate) fn run<'w>(
         unconverged: false,
     };
     body.encoding.start(machine, &mut pass.colours)?;
-    match body.tensors.integer {
-        #[cfg(feature = "float")]
-        false => run_stages::<f32>(body, pass)?,
-        #[cfg(feature = "integer")]
-        true => run_stages::<i16>(body, pass)?,
-        #[allow(unreachable_patterns, reason = "loading refuses a number type that is off")]
-        _ => Err(Error::Malformed)?,
-    }
+    run_stages(body, pass)?;
     let notes = Notes {
         saturated: pass.machine.saturated,
         unconverged: pass.unconverged,

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use crate::Error;
 use crate::error::{At, Fault};
 use crate::format::{
-    Activation, DenseRecord, LANES, Layout, NumberType, Rescale, Tensor, padded, take,
+    Activation, DenseRecord, Layout, NumberType, Rescale, Tensor, padded, take,
 };
 #[cfg(feature = "program")]
 use crate::format::{Operand, flag};
@@ -193,9 +193,6 @@ pub(crate) struct Dense<'a> {
     pub shifted: bool,
     words: &'a [u32],
 }
-
-/// The weights from a pair of inputs to a group of outputs: a word for each pair of outputs.
-pub(crate) type PairWeights = [u32; LANES / 2];
 
 pub(crate) struct IntegerParameters<'a> {
     pub bias: &'a [i32],

@@ -23,6 +23,13 @@ pub(crate) fn hash(values: &[f32]) -> u32 {
     terms.fold(0, u32::wrapping_add)
 }
 
+/// In a third of the instructions, for keys that decide no order.
+#[inline(always)]
+pub(crate) fn quick_hash(values: &[f32]) -> u32 {
+    let words = values.iter().map(|value| value.to_bits());
+    words.fold(0, |hash, word| (word ^ hash.rotate_left(13)).wrapping_mul(0x9E37_79B1))
+}
+
 #[cfg(test)]
 mod tests {
     extern crate std;

@@ -16,5 +16,5 @@ mod refinement;
 #[cfg(x86_simd)]
 mod small;
 
-pub(crate) use keys::{canonical_bits, hash, mix};
+pub(crate) use keys::{canonical_bits, hash, mix, quick_hash};
 pub(crate) use refinement::{Colours, Neighbourhood};

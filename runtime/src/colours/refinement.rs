@@ -8,7 +8,7 @@ use super::palette::{Palette, Partition};
 use super::small::Small;
 use crate::Graph;
 use crate::error::{At, Fault};
-use crate::kernels::Machine;
+use crate::kernels::{Machine, copy};
 use crate::sort::sort_by_table;
 
 /// What a layer reads to compute one colour, in terms of the colours before the round.
@@ -33,6 +33,7 @@ pub(crate) struct Colours<'w> {
     senders: &'w mut [u32],
     /// The last round split no colour, so no later one will.
     stable: bool,
+    orderless: bool,
     #[cfg(x86_simd)]
     small: Option<Small>,
     /// The incoming arcs and the outgoing, of which the first `directions` are told apart.
@@ -52,10 +53,11 @@ impl<'w> Colours<'w> {
         }
     }
 
-    /// `words` holds what [`Self::words`] says.
+    /// `words` holds what [`Self::words`] says. `integer` tells whether rows are integers.
     pub fn new(
         graph: Graph<'w>,
         directions: usize,
+        integer: bool,
         mut words: &'w mut [u32],
     ) -> Result<Self, Fault> {
         let mut take = |count| words.split_off_mut(..count).ok_or(Fault::Shape);
@@ -67,6 +69,8 @@ impl<'w> Colours<'w> {
             palette: Palette { table: take(2 * nodes)?, first_node: take(nodes)?, count: 0 },
             senders: take(graph.arcs())?,
             stable: false,
+            // Without a loop over arcs, only fused loops reduce; and it takes more to overflow a sum.
+            orderless: integer && directions == 0 && graph.arcs() < 1 << 15,
             #[cfg(x86_simd)]
             small: None,
             #[cfg(feature = "edges")]
@@ -84,6 +88,13 @@ impl<'w> Colours<'w> {
             #[cfg(feature = "edges")]
             directions,
         })
+    }
+
+    /// Whether no result depends on the order of neighbours, so that keys only serve to find equal
+    /// nodes.
+    #[inline(always)]
+    pub fn is_orderless(&self) -> bool {
+        cfg!(feature = "integer") && self.orderless
     }
 
     /// Round 0: colours nodes by their inputs. `alike` nodes must have the same `key`.
@@ -171,7 +182,12 @@ impl<'w> Colours<'w> {
         if cfg!(simd) && self.count() == 1 {
             return self.split_by_degree();
         }
-        self.list_senders()?;
+        if self.is_orderless() && self.count() == self.graph.nodes() {
+            // Each node is its own colour.
+            copy(self.senders, self.graph.sources());
+        } else {
+            self.list_senders()?;
+        }
         let Self { graph, now, before, palette, senders, .. } = self;
         if palette.count == graph.nodes() {
             now.colour.iter_mut().zip(0..).for_each(|(colour, node)| *colour = node);
@@ -348,7 +364,7 @@ mod tests {
         let graph = Graph::new(&[0, 1, 3, 5, 7, 8], &[1, 0, 2, 1, 3, 2, 4, 3]).unwrap();
         let [general, tuned] = [Machine::PORTABLE, Machine::detect()].map(|machine| {
             let mut words = [0; 5 * Colours::words(0)[0] + 8];
-            let mut colours = Colours::new(graph, 0, &mut words).unwrap();
+            let mut colours = Colours::new(graph, 0, false, &mut words).unwrap();
             colours.start(&key, &alike).unwrap();
             #[cfg(x86_simd)]
             colours.prepare(machine);

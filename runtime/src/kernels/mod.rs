@@ -29,7 +29,7 @@ pub(crate) use machine::Machine;
 #[cfg(feature = "pna")]
 pub(crate) use moments::Moments;
 pub(crate) use number::{Aggregate, Divisor, Number, Rows};
-pub(crate) use plain::{copy, finite};
+pub(crate) use plain::{carry, copy, finite};
 pub(crate) use pool::pool;
 #[cfg(feature = "gesn")]
 pub(crate) use tanh::tanh;

@@ -16,3 +16,10 @@ pub(crate) fn finite(values: &[f32]) -> Result<(), Fault> {
     let finite = values.iter().fold(true, |finite, &value| finite & is_finite(value));
     if finite { Ok(()) } else { Err(Fault::NonFinite) }
 }
+
+/// Negative only if `value` is not finite, as one more in its exponent then reaches the sign. Many
+/// of these join without a comparison.
+#[inline(always)]
+pub(crate) fn carry(value: f32) -> i32 {
+    (value.to_bits().wrapping_add(1 << 23) ^ value.to_bits()) as i32
+}

@@ -8,7 +8,6 @@ mod v2;
 pub(crate) use body::Body;
 
 use crate::Error;
-use crate::kernels::Number;
 use crate::stages::{Pass, check_layer, take_layer};
 use crate::tensor::Tensors;
 
@@ -51,11 +50,11 @@ pub fn fused_scratch_words<'a>(
 
 /// Decodes each stage as its turn comes, so that a model of any depth takes no RAM.
 #[inline(always)]
-pub(crate) fn run_stages<N: Number>(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
+pub(crate) fn run_stages(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
     #[cfg(feature = "program")]
     if let Some(plan) = &body.plan {
-        return v2::run_stages::<N>(body, plan, pass);
+        return v2::run_stages(body, plan, pass);
     }
     // Loading has refused version 1 otherwise.
-    if cfg!(fused) { v1::run_stages::<N>(body, pass) } else { Err(Error::Malformed) }
+    if cfg!(fused) { v1::run_stages(body, pass) } else { Err(Error::Malformed) }
 }

@@ -4,7 +4,6 @@
 
 use super::body::Body;
 use crate::Error;
-use crate::kernels::Number;
 use crate::stages::{Pass, Room, Rooms, Stage, check_layer, take_layer, without_fused_loops};
 use crate::tensor::DenseChain;
 
@@ -41,25 +40,25 @@ pub(super) fn check(body: &Body<'_>) -> Result<[u16; 4], Error> {
 /// Beside version 2 it has a stack frame of its own, which the other then does not pay for.
 #[cfg_attr(all(feature = "program", not(simd)), inline(never))]
 #[cfg_attr(any(not(feature = "program"), simd), inline(always))]
-pub(super) fn run_stages<N: Number>(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
+pub(super) fn run_stages(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
     let [_, words, message, _] = body.sizes.map(usize::from);
     let (mut input, mut output) = (Room { offset: 0, words }, Room { offset: words, words });
     let messages = Room { offset: 2 * words, words: message };
-    let mut rows = Stage::Encode { encoding: &body.encoding, to: input }.run::<N>(pass)?;
+    let mut rows = Stage::Encode { encoding: &body.encoding, to: input }.run(pass)?;
     let mut head: DenseChain<'_> = body.tensors.chain(body.input_head);
     let mut records = body.layers;
     loop {
-        Stage::Observe { table: input, rows }.run::<N>(pass)?;
+        Stage::Observe { table: input, rows }.run(pass)?;
         if !head.is_empty() {
             let (head, pooling) = (head.pop()?, body.pooling);
-            Stage::Share { head, pooling, input, spare: output }.run::<N>(pass)?;
+            Stage::Share { head, pooling, input, spare: output }.run(pass)?;
         }
         if records.is_empty() {
             return Ok(());
         }
         let layer = &take_layer(&mut records, body.tensors)?;
         let rooms = Rooms { input, width: rows.width, output, messages, spare: input };
-        rows = Stage::Fused { layer, rooms }.run::<N>(pass)?;
+        rows = Stage::Fused { layer, rooms }.run(pass)?;
         (head, input, output) = (layer.head, output, input);
     }
 }

@@ -114,7 +114,7 @@ impl Convolution {
                         aggregator: Aggregator::Sum,
                         own: Own::Added { weight },
                         messages: None,
-                    } if cfg!(simd) => {
+                    } if cfg!(simd) || cfg!(cortex_m_helium) && N::INTEGER => {
                         Self::sum(Own::Added { weight }).gather(layer, machine, input, block)
                     }
                     Self {

@@ -9,7 +9,7 @@
 
 use super::convolve::{self, Convolution, Own};
 use super::layer::{Layer, Rooms, Shape, Written};
-use super::pass::{Pass, share_out};
+use super::pass::{Pass, Room, share_out};
 use super::update::project;
 use crate::Error;
 use crate::colours::Colours;
@@ -47,7 +47,8 @@ pub(super) fn run(
     first.iter_mut().zip(&*drives).for_each(|(h, &drive)| *h = tanh(drive));
 
     // The state moves to and fro between the output and the spare table.
-    let mut turn = Rooms { input: rooms.output, width: units, output: rooms.spare, ..*rooms };
+    let (input, output, spare) = (rooms.output, rooms.spare, Room::default());
+    let mut turn = Rooms { input, width: units, output, spare, ..*rooms };
     let mut converged = false;
     for _ in 1..max_iterations {
         Convolution::sum(Own::Unused).run::<f32>(layer, &turn, pass)?;

@@ -21,7 +21,7 @@ pub(crate) struct Rooms {
     pub output: Room,
     /// For the first step of `message`, which is taken once for each colour.
     pub messages: Room,
-    /// For a GESN's state before an iteration. It may be `input`.
+    /// For a GESN's state before an iteration. It is `input` where no later stage reads that.
     pub spare: Room,
 }
 

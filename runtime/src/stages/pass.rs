@@ -14,6 +14,8 @@ pub(crate) struct Room {
 
 pub(crate) struct Pass<'w, 'o> {
     pub machine: Machine,
+    /// Rows are 16-bit integers.
+    pub integer: bool,
     pub colours: Colours<'w>,
     /// The nodes' tables, the graph's rows, the arcs' tables, and room for `block` rows on their way
     /// through a stage. The three offsets say where each part but the first starts.

@@ -11,7 +11,7 @@
 //! ReLU. The scalers are 1, `ln(d + 1) / δ` and `δ / ln(max(d, 1) + 1)`.
 
 use super::layer::{Layer, Rooms, Shape, Written};
-use super::pass::Pass;
+use super::pass::{Pass, Room};
 use super::update::{Block, Input, project, update};
 use crate::Error;
 use crate::error::{At, Fault};
@@ -64,6 +64,8 @@ pub(super) fn run(
     let gather = Gather { pna, target, rest, width, spare_stride: padded(widest) };
     let stride = stride(pna, rooms.width, width);
     pass.colours.refine(pass.machine)?;
+    // Its rows are too wide to be gathered into a table.
+    let rooms = &Rooms { spare: Room::default(), ..*rooms };
     update(pass, rooms, layer.update, stride, |machine, input, block| {
         machine.vectorised(
             #[inline(always)]

@@ -14,7 +14,6 @@ use crate::format::Pooling;
 #[cfg(feature = "program")]
 use crate::format::{Operand, Step};
 use crate::ieee::div;
-use crate::kernels::Number;
 use crate::tensor::Dense;
 use crate::{Embeddings, Error};
 
@@ -44,30 +43,53 @@ pub(crate) enum Stage<'s> {
     Attribute { table: &'s Operand, output: usize },
 }
 
+/// Evaluates `$work` with `$number` as the number type of the model.
+macro_rules! with_number {
+    ($pass:ident, $number:ident => $work:expr) => {
+        match $pass.integer {
+            #[cfg(feature = "integer")]
+            integer if integer || !cfg!(feature = "float") => {
+                type $number = i16;
+                $work
+            }
+            #[cfg(feature = "float")]
+            _ => {
+                type $number = f32;
+                $work
+            }
+            #[cfg(not(feature = "float"))]
+            _ => return Err(Error::Malformed),
+        }
+    };
+}
+
 impl Stage<'_> {
-    /// `N` is the number type of the model.
     #[inline(always)]
-    pub fn run<N: Number>(self, pass: &mut Pass<'_, '_>) -> Result<Written, Error> {
+    pub fn run(self, pass: &mut Pass<'_, '_>) -> Result<Written, Error> {
         let layer = pass.observed;
         let in_readout = |fault: Fault| fault.in_layer(layer.saturating_sub(1));
         match self {
             Self::Encode { encoding, to } => {
-                let Pass { machine, colours, memory, .. } = pass;
-                let rows = table::<N>(memory, colours.graph.nodes(), to)?;
-                encoding.encode(machine, colours, rows)?;
+                with_number!(pass, N => {
+                    let rows = table::<N>(pass.memory, pass.colours.graph.nodes(), to)?;
+                    encoding.encode(&mut pass.machine, &pass.colours, rows)
+                })?;
                 return Ok(Written { width: encoding.width(), unit: div(1.0, encoding.steps) });
             }
             Self::Fused { layer: fused, rooms } => {
-                return fused::run::<N>(fused, &rooms, pass).map_err(|fault| fault.in_layer(layer));
+                let written = with_number!(pass, N => fused::run::<N>(fused, &rooms, pass));
+                return written.map_err(|fault| fault.in_layer(layer));
             }
             Self::Observe { table: room, rows: Written { width, unit } } => {
-                let Pass { colours, memory, observer, .. } = pass;
-                let rows = table::<N>(memory, colours.graph.nodes(), room)?;
+                let Pass { colours, memory, observer, integer, .. } = pass;
+                let rows = memory.get(room.offset * colours.graph.nodes()..).ok_or(Fault::Shape)?;
+                let unit = integer.then_some(unit);
                 observer(&Embeddings::new(layer, width, colours.of_nodes(), rows, unit));
                 pass.observed += 1;
             }
             Self::Share { head, pooling, input, spare } => {
-                share::run::<N>(pass, &head, pooling, &input, &spare).map_err(in_readout)?;
+                with_number!(pass, N => share::run::<N>(pass, &head, pooling, &input, &spare))
+                    .map_err(in_readout)?;
             }
             #[cfg(feature = "program")]
             Self::Map { domain, steps, sources } => {

@@ -7,7 +7,7 @@ use super::pass::{Pass, Room, share_out};
 use crate::colours::Colours;
 use crate::error::{At, Fault};
 use crate::format::{LANES, padded};
-use crate::kernels::{Machine, Number, Rows};
+use crate::kernels::{Machine, Number, Rows, copy};
 use crate::tensor::{Dense, DenseChain};
 
 /// What is gathered from. Rows are stored by the colours before the round.
@@ -52,18 +52,32 @@ pub(super) fn update<N: Number>(
     let ([values, messages, output], scratch) =
         share_out::<N>(memory, *scratch, colours.graph.nodes(), tables)?;
     let (rows, spare) = scratch.split_at_mut_checked(scratch.len() / 2).ok_or(Fault::Shape)?;
-    let input = Rows { values, stride: padded(rooms.width) };
-    let input = Input { colours, rows: input, width: rooms.width, messages };
     // Most updates have one or two steps, which are then decoded once and not for each block.
     let first = steps.pop()?;
     let second = if steps.is_empty() { None } else { Some(steps.pop()?) };
-    let mut chain = Update { first, second, rest: steps, stride, rows, spare, output };
     let (count, mut done) = (colours.count(), 0);
+    // A chip has no room for a block. But where no later stage reads the input, all colours can be
+    // gathered into the output, and go to the input's table and back.
+    let fits = |table: &[N], stride: usize| count * stride <= table.len();
+    let all_at_once = !cfg!(simd)
+        && rooms.spare.words > 0
+        && rooms.spare.offset == rooms.input.offset
+        && steps.is_empty()
+        && fits(output, stride)
+        && fits(values, padded(first.outputs));
+    let block = if all_at_once { count } else { *block };
+    let mut chain = Update { first, second, rest: steps, stride, rows, spare, output };
     // An empty graph takes one empty block, which finds the number of outputs.
     loop {
-        let colours = done..count.min(done + *block);
-        let Update { rows, spare, .. } = &mut chain;
+        let input = Rows { values, stride: padded(rooms.width) };
+        let input = Input { colours, rows: input, width: rooms.width, messages };
+        let colours = done..count.min(done + block);
+        let Update { rows, spare, output, .. } = &mut chain;
+        let rows = if all_at_once { output } else { rows };
         gather(machine, &input, Block { colours: colours.clone(), rows, stride, spare })?;
+        if all_at_once {
+            return chain.there_and_back(machine, values, count);
+        }
         done = colours.end;
         let written = chain.apply(machine, colours)?;
         if done == count {
@@ -83,6 +97,27 @@ struct Update<'u, N> {
 }
 
 impl<N: Number> Update<'_, N> {
+    /// Takes `count` rows of the output through the first step into `table`, and through any second.
+    #[inline(always)]
+    fn there_and_back(
+        &mut self,
+        machine: &mut Machine,
+        table: &mut [N],
+        count: usize,
+    ) -> Result<Written, Fault> {
+        let gathered = Rows { values: self.output, stride: self.stride };
+        N::dense(machine, &self.first, gathered, count, table)?;
+        let stride = padded(self.first.outputs);
+        match &self.second {
+            Some(second) => {
+                N::dense(machine, second, Rows { values: table, stride }, count, self.output)?;
+            }
+            None => copy(self.output, (*table).span(0, count * stride)?),
+        }
+        let last = self.second.as_ref().unwrap_or(&self.first);
+        Ok(Written { width: last.outputs, unit: last.unit() })
+    }
+
     /// Takes a gathered block through the steps, the last of which writes to the output.
     #[inline(never)]
     fn apply(&mut self, machine: &mut Machine, colours: Range<usize>) -> Result<Written, Fault> {

@@ -25,7 +25,8 @@ const fn abi(name: &'static str, target: &'static str, flags: &'static str, fold
 }
 
 pub const M0: Abi = abi("cortex-m0", "thumbv6m-none-eabi", "", 0);
-pub const M4: Abi = abi("cortex-m4", "thumbv7em-none-eabihf", "", 0);
+/// A compiler that is not told the processor uses `VMLA`, which is slow on it.
+pub const M4: Abi = abi("cortex-m4", "thumbv7em-none-eabihf", "-Ctarget-cpu=cortex-m4", 0);
 pub const RISCV: Abi = abi("riscv32", "riscv32imc-unknown-none-elf", "", 0);
 const M3: Abi = abi("cortex-m3", "thumbv7m-none-eabi", "", 1);
 const SOFTFP: Abi = abi("cortex-m4-softfp", "thumbv7em-none-eabi", "-Ctarget-cpu=cortex-m4", 1);

@@ -7,6 +7,13 @@ use crate::kernels::{Aggregate, Divisor};
 
 #[inline(always)]
 pub(super) fn aggregate(aggregate: &Aggregate<'_, f32>, output: &mut [f32]) -> Result<(), Fault> {
+    #[cfg(cortex_m_fpu)]
+    if let Aggregate { neighbours: [_, ..], also: None, maximum: false, .. } = aggregate
+        && let Divisor::One = aggregate.divisor
+        && (aggregate.own.is_none() || aggregate.own_weight == 1.0)
+    {
+        return super::fpu::plain_sum(aggregate, output);
+    }
     if cfg!(simd) && aggregate.rows.stride.is_multiple_of(4 * LANES) {
         in_tiles::<{ 4 * LANES }>(aggregate, output)
     } else {

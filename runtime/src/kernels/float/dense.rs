@@ -4,7 +4,7 @@
 use crate::error::{At, Fault};
 use crate::format::{Activation, LANES, padded};
 use crate::ieee::{add, mul};
-use crate::kernels::Rows;
+use crate::kernels::{Rows, carry};
 use crate::tensor::Dense;
 
 #[inline(never)]
@@ -27,8 +27,7 @@ pub(super) fn dense(
                 _ => tile::<{ 2 * LANES }>(dense, x, done, y),
             }?;
         }
-        let (y, padding) = y.split_at_mut_checked(done).ok_or(Fault::Shape)?;
-        padding.fill(0.0);
+        y.get_mut(done..).ok_or(Fault::Shape)?.fill(0.0);
         activate(dense.activation, y)?;
     }
     Ok(())
@@ -74,16 +73,15 @@ fn sums<const WIDTH: usize>(
     Ok(())
 }
 
+/// `y` is whole groups of lanes.
 #[inline(always)]
 fn activate(activation: Activation, y: &mut [f32]) -> Result<(), Fault> {
-    const EXPONENT: u32 = 0x7F80_0000;
-    let floor = activation.floor();
-    for value in y {
-        let bits = value.to_bits();
-        if !bits & EXPONENT == 0 {
-            return Err(Fault::NonFinite);
+    let mut carries = 0;
+    for values in y.as_chunks_mut::<4>().0 {
+        carries = values.iter().fold(carries, |all, &value| all | carry(value));
+        if activation.floor() == 0 {
+            *values = values.map(|value| f32::from_bits((value.to_bits() as i32).max(0) as u32));
         }
-        *value = f32::from_bits((bits as i32).max(floor) as u32);
     }
-    Ok(())
+    if carries < 0 { Err(Fault::NonFinite) } else { Ok(()) }
 }

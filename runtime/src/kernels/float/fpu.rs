@@ -1,6 +1,6 @@
-//! The dense step's inner loop for a Cortex-M with an FPU.
+//! The inner loops for a Cortex-M with an FPU.
 //!
-//! It is assembly because compilers load weights one at a time, where `VLDM` takes eight in about
+//! They are assembly because compilers load weights one at a time, where `VLDM` takes eight in about
 //! half the cycles, and spill the sums when they optimise for size. `VMLA` would halve the count
 //! of instructions, but takes more cycles than the `VMUL` and `VADD` that it replaces.
 
@@ -8,12 +8,13 @@
 
 use crate::error::{At, Fault};
 use crate::format::LANES;
+use crate::kernels::Aggregate;
 
-/// Adds the products of the input in `s24` and the eight weights at `from` to these registers.
+/// Adds the products of the input in `s24` and the eight weights at `r3` to these registers.
 macro_rules! eight_products {
-    ($from:literal, $($sum:literal $weight:literal),*) => {
+    ($($sum:literal $weight:literal),*) => {
         concat!(
-            "vldmia ", $from, ", {{s16-s23}}\n",
+            "vldmia r3!, {{s16-s23}}\n",
             $("vmul.f32 ", $weight, ", s24, ", $weight, "\n",)*
             $("vadd.f32 ", $sum, ", ", $sum, ", ", $weight, "\n",)*
         )
@@ -28,28 +29,29 @@ pub(super) fn sums<const WIDTH: usize>(
     stride: usize,
     y: &mut [f32; WIDTH],
 ) -> Result<(), Fault> {
-    if x.is_empty() || (WIDTH != LANES && WIDTH != 2 * LANES) {
+    if x.is_empty() || x.len() >> 16 != 0 || stride > 1 << 16 || (WIDTH != LANES && WIDTH != 2 * LANES) {
         return Err(Fault::Shape);
     }
-    let columns = columns.span(0, x.len().saturating_mul(stride).saturating_add(WIDTH))?;
+    let columns = columns.span(0, x.len() * stride + WIDTH)?;
     // SAFETY: it reads `x`, which is not empty, and `WIDTH` floats from each of the `1 + x.len()`
     // rows that were just measured. It writes `y`, and the registers that are listed.
     unsafe {
         core::arch::asm!(
             "vldmia {row}, {{s0-s{last}}}",
+            // From here on, an input's weights are at `row + stride × x`, once `x` is past it.
+            "mls {row}, {x}, {stride}, {row}",
             "2:",
             "ldr r3, [{x}], #4",
-            "add {row}, {stride}",
             "cbnz r3, 3f",
             "cmp {x}, {end}",
             "bne 2b",
             "b 4f",
             "3:",
             "vmov s24, r3",
-            eight_products!("{row}", "s0" "s16", "s1" "s17", "s2" "s18", "s3" "s19", "s4" "s20", "s5" "s21", "s6" "s22", "s7" "s23"),
+            "mla r3, {x}, {stride}, {row}",
+            eight_products!("s0" "s16", "s1" "s17", "s2" "s18", "s3" "s19", "s4" "s20", "s5" "s21", "s6" "s22", "s7" "s23"),
             ".if {last} > 7",
-            "add r3, {row}, #32",
-            eight_products!("r3", "s8" "s16", "s9" "s17", "s10" "s18", "s11" "s19", "s12" "s20", "s13" "s21", "s14" "s22", "s15" "s23"),
+            eight_products!("s8" "s16", "s9" "s17", "s10" "s18", "s11" "s19", "s12" "s20", "s13" "s21", "s14" "s22", "s15" "s23"),
             ".endif",
             "cmp {x}, {end}",
             "bne 2b",
@@ -59,7 +61,7 @@ pub(super) fn sums<const WIDTH: usize>(
             row = inout(reg) columns.as_ptr() => _,
             x = inout(reg) x.as_ptr() => _,
             end = in(reg) x.as_ptr_range().end,
-            stride = in(reg) 4 * stride,
+            stride = in(reg) stride,
             y = in(reg) y.as_mut_ptr(),
             out("r3") _,
             out("s0") _, out("s1") _, out("s2") _, out("s3") _, out("s4") _,
@@ -67,6 +69,62 @@ pub(super) fn sums<const WIDTH: usize>(
             out("s10") _, out("s11") _, out("s12") _, out("s13") _, out("s14") _,
             out("s15") _, out("s16") _, out("s17") _, out("s18") _, out("s19") _,
             out("s20") _, out("s21") _, out("s22") _, out("s23") _, out("s24") _,
+            options(nostack),
+        );
+    }
+    Ok(())
+}
+
+/// An aggregate that is the sum of one neighbour or more, and of the node itself with a weight of 1.
+#[inline(always)]
+pub(super) fn plain_sum(aggregate: &Aggregate<'_, f32>, output: &mut [f32]) -> Result<(), Fault> {
+    let Aggregate { rows, neighbours, own, .. } = *aggregate;
+    let last = neighbours.iter().fold(own.unwrap_or(0), |last, &row| last.max(row as usize));
+    let output = output.span_mut(0, rows.stride)?;
+    let is_inside = rows.values.len().checked_div(rows.stride).is_some_and(|count| last < count);
+    if !is_inside || !rows.stride.is_multiple_of(LANES) || neighbours.is_empty() {
+        return Err(Fault::Shape);
+    }
+    // SAFETY: the last row that it reads was measured, and `output` is a row of whole groups.
+    unsafe {
+        core::arch::asm!(
+            "2:",
+            "mov {next}, {neighbours}",
+            "ldr {row}, [{next}], #4",
+            "mla {row}, {row}, {stride}, {values}",
+            "vldmia {row}, {{s0-s7}}",
+            "3:",
+            "cmp {next}, {last}",
+            "ite lo",
+            "ldrlo {row}, [{next}]",
+            "movhs {row}, {own}",
+            "adds {next}, #4",
+            "mla {row}, {row}, {stride}, {values}",
+            "cmp {next}, {end}",
+            "bhi 4f",
+            "vldmia {row}, {{s8-s15}}",
+            "vadd.f32 s0, s0, s8", "vadd.f32 s1, s1, s9", "vadd.f32 s2, s2, s10",
+            "vadd.f32 s3, s3, s11", "vadd.f32 s4, s4, s12", "vadd.f32 s5, s5, s13",
+            "vadd.f32 s6, s6, s14", "vadd.f32 s7, s7, s15",
+            "b 3b",
+            "4:",
+            "vstmia {y}!, {{s0-s7}}",
+            "adds {values}, #32",
+            "cmp {y}, {y_end}",
+            "bne 2b",
+            row = out(reg) _,
+            next = out(reg) _,
+            neighbours = in(reg) neighbours.as_ptr(),
+            last = in(reg) neighbours.as_ptr_range().end,
+            end = in(reg) neighbours.as_ptr_range().end.wrapping_add(own.is_some().into()),
+            own = in(reg) own.unwrap_or(0),
+            values = inout(reg) rows.values.as_ptr() => _,
+            stride = in(reg) size_of_val(output),
+            y = inout(reg) output.as_mut_ptr() => _,
+            y_end = in(reg) output.as_ptr_range().end,
+            out("s0") _, out("s1") _, out("s2") _, out("s3") _, out("s4") _, out("s5") _,
+            out("s6") _, out("s7") _, out("s8") _, out("s9") _, out("s10") _, out("s11") _,
+            out("s12") _, out("s13") _, out("s14") _, out("s15") _,
             options(nostack),
         );
     }

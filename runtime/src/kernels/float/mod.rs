@@ -32,7 +32,8 @@ impl Number for f32 {
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(all(feature = "shifts", not(simd)), inline(never))]
+    #[cfg_attr(any(not(feature = "shifts"), simd), inline(always))]
     #[cfg_attr(not(simd), allow(unused_variables))]
     fn dense(
         machine: &mut Machine,

@@ -5,13 +5,18 @@
 
 mod aggregate;
 mod dense;
-#[cfg(cortex_m_dsp)]
+#[cfg(all(cortex_m_dsp, not(cortex_m_helium)))]
 mod dsp;
+#[cfg(cortex_m_helium)]
+mod helium;
+mod products;
 mod rounding;
 #[cfg(feature = "program")]
 pub(crate) mod rows;
 #[cfg(feature = "shifts")]
 pub(super) mod shifted;
+#[cfg(all(cortex_m_dsp, not(cortex_m_helium)))]
+mod strips;
 
 use rounding::{clip, inverse_root, rounded};
 

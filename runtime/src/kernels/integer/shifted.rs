@@ -3,13 +3,13 @@
 //! Where nodes differ in size by more than 16 bits can span, as hubs and leaves do, rows are kept in
 //! floats. This step shifts each into 16 bits of its own, so its multiply-adds are still integers.
 
-use super::dense::{TILE, accumulate};
+use super::products::{TILE, add_products};
 use super::rounding::rounded;
 use crate::error::{At, Fault};
-use crate::format::{LANES, padded};
+use crate::format::padded;
 use crate::ieee::{from_i32, mul};
 use crate::kernels::Rows;
-use crate::tensor::{Dense, PairWeights};
+use crate::tensor::Dense;
 
 const MANTISSA_BITS: u32 = 23;
 const NOT_FINITE: i32 = 0xFF;
@@ -31,7 +31,6 @@ pub(crate) fn dense(
     output: &mut [f32],
 ) -> Result<(), Fault> {
     let (stride, parameters) = (padded(dense.outputs), dense.shifted_parameters()?);
-    let weights: &[PairWeights] = parameters.weights.as_chunks().0;
     let floor = dense.activation.floor();
     for row in 0..count {
         let x = input.row(row)?.span(0, dense.inputs)?;
@@ -46,13 +45,14 @@ pub(crate) fn dense(
         let mut first = 0;
         while first < stride {
             let mut sums = [0; TILE];
-            let (groups, _) = sums.span_mut(0, TILE.min(stride - first))?.as_chunks_mut();
-            for pair in 0..x.len().div_ceil(2) {
-                let inputs @ [a, b] = [short(2 * pair), short(2 * pair + 1)];
-                if a | b != 0 {
-                    let weights = weights.span((pair * stride + first) / LANES, groups.len())?;
-                    accumulate(groups, inputs, weights);
-                }
+            let (mut shorts, mut done) = ([0; TILE], 0);
+            while done < x.len() {
+                let shorts = shorts.span_mut(0, TILE.min((x.len() - done).next_multiple_of(2)))?;
+                (done..).zip(&mut *shorts).for_each(|(index, to)| *to = short(index));
+                let weights = parameters.weights.get((done / 2 * stride + first) / 2..);
+                let sums = sums.span_mut(0, TILE.min(stride - first))?;
+                add_products(sums, shorts.as_chunks().0, weights.unwrap_or(&[]), stride / 2)?;
+                done += TILE;
             }
             for (place, &sum) in (first..stride).zip(&sums) {
                 let value = match parameters.outputs.get(place) {

@@ -3,7 +3,6 @@
 use crate::Error;
 use crate::error::Fault;
 use crate::format::{Operand, Pooling, StageKind, StageRecord, Step, flag};
-use crate::kernels::Number;
 use crate::load::body::Body;
 use crate::plan::Plan;
 use crate::stages::{Domain, Pass, Room, Rooms, Sources, Stage, Written, take_layer};
@@ -13,7 +12,7 @@ fn room(table: &Operand) -> Room {
 }
 
 #[inline(never)]
-pub(crate) fn run_stages<N: Number>(
+pub(crate) fn run_stages(
     body: &Body<'_>,
     plan: &Plan<'_>,
     pass: &mut Pass<'_, '_>,
@@ -78,6 +77,6 @@ pub(crate) fn run_stages<N: Number>(
                 continue;
             }
         };
-        stage.run::<N>(pass)?;
+        stage.run(pass)?;
     }
 }

@@ -36,6 +36,7 @@ fn main() {
         ("armv6m", target.starts_with("thumbv6m")),
         ("soft_float", target.starts_with("thumbv6m")),
         ("simd", simd),
+        ("native_simd", simd && architecture != "wasm32"),
         ("x86_simd", simd && architecture == "x86_64"),
         ("fused", kinds.iter().any(|kind| !variable(&format!("CARGO_FEATURE_{kind}")).is_empty())),
     ];

@@ -74,9 +74,7 @@ impl<'a> Encoding<'a> {
             #[inline(always)]
             || {
                 self.colour(colours)?;
-                #[cfg(x86_simd)]
-                colours.prepare(machine);
-                Ok(())
+                colours.prepare(machine)
             },
         )
     }

@@ -52,7 +52,12 @@
     allow(dead_code, unused_imports, unused_variables)
 )]
 
+#[cfg(feature = "batch")]
+extern crate alloc;
+
 mod auroc;
+#[cfg(feature = "batch")]
+mod batch;
 mod colours;
 mod embeddings;
 mod error;
@@ -82,6 +87,9 @@ mod tensor;
 mod workspace;
 
 pub use auroc::auroc;
+#[doc(hidden)]
+#[cfg(feature = "batch")]
+pub use batch::{Prepared, Results};
 pub use embeddings::Embeddings;
 pub use error::Error;
 pub use format::Task;

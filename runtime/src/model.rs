@@ -25,7 +25,7 @@ compile_error!("weights are read in place, and model files are little-endian");
 pub struct Model<'a> {
     bytes: &'a [u8],
     pub(crate) body: Body<'a>,
-    machine: Machine,
+    pub(crate) machine: Machine,
 }
 
 impl<'a> Model<'a> {
@@ -162,7 +162,7 @@ impl<'a> Model<'a> {
         workspace: &'w mut [u32],
         observer: &mut dyn FnMut(&Embeddings<'_>),
     ) -> Result<Explanation<'w>, Error> {
-        run(&self.body, self.machine, graph, workspace, true, observer)
+        run(&self.body, self.machine, graph, workspace, true, observer, None)
     }
 
     /// [`predict`](Self::predict), with the observer of [`explain_observed`](Self::explain_observed).
@@ -187,7 +187,7 @@ impl<'a> Model<'a> {
         workspace: &'w mut [u32],
         observer: &mut dyn FnMut(&Embeddings<'_>),
     ) -> Result<Prediction<'w>, Error> {
-        run(&self.body, self.machine, graph, workspace, false, observer)
+        run(&self.body, self.machine, graph, workspace, false, observer, None)
             .map(|result| result.prediction)
     }
 

@@ -11,6 +11,12 @@ use crate::stages::Pass;
 use crate::workspace::Parts;
 use crate::{Embeddings, Error, Explanation, Graph, Prediction};
 
+/// What a host has prepared for its runs.
+#[cfg(feature = "batch")]
+type Help<'h> = (&'h crate::stages::Decoded<'h>, &'h mut crate::colours::Shared);
+#[cfg(not(feature = "batch"))]
+type Help<'h> = core::convert::Infallible;
+
 #[inline(never)]
 pub(crate) fn run<'w>(
     body: &Body<'_>,
@@ -19,6 +25,7 @@ pub(crate) fn run<'w>(
     workspace: &'w mut [u32],
     with_cam: bool,
     observer: &mut dyn FnMut(&Embeddings<'_>),
+    #[cfg_attr(not(feature = "batch"), allow(unused_variables))] help: Option<Help<'_>>,
 ) -> Result<Explanation<'w>, Error> {
     if !keeps_subnormals() {
         return Err(Error::FlushToZero);
@@ -50,7 +57,17 @@ pub(crate) fn run<'w>(
         observer,
         observed: 0,
         unconverged: false,
+        #[cfg(feature = "batch")]
+        decoded: None,
     };
+    #[cfg(feature = "batch")]
+    if let Some((decoded, shared)) = help {
+        pass.decoded = Some(decoded);
+        // The portable kernels keep to the general rounds, so that tests can hold one against the other.
+        if machine.narrower().is_some() {
+            pass.colours.borrow(shared);
+        }
+    }
     body.encoding.start(machine, &mut pass.colours)?;
     run_stages(body, pass)?;
     let notes = Notes {
@@ -72,7 +89,7 @@ pub(crate) fn run<'w>(
 
 /// `graph` with only what the model reads, which must be whole.
 #[inline(always)]
-fn select<'g>(body: &Body<'_>, graph: Graph<'g>) -> Result<Graph<'g>, Error> {
+pub(crate) fn select<'g>(body: &Body<'_>, graph: Graph<'g>) -> Result<Graph<'g>, Error> {
     let graph = body.encoding.select(graph)?;
     #[cfg(feature = "edges")]
     if graph.has_parallel_arcs() && !body.has(plan::PARALLEL_ARCS) {
@@ -85,7 +102,7 @@ fn select<'g>(body: &Body<'_>, graph: Graph<'g>) -> Result<Graph<'g>, Error> {
 
 /// Writes the part of each logit that belongs to no node to the start of `room`.
 #[inline(always)]
-fn offsets<'r>(
+pub(crate) fn offsets<'r>(
     body: &Body<'_>,
     logits: &[f32],
     cam: &[f32],

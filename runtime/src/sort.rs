@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 /// Up to this length, insertion is fastest.
-const SHORT: usize = 12;
+pub(crate) const SHORT: usize = 12;
 
 /// Sorts `items` by `key`, in linear time: an item takes part in at most 32 partitions. In a
 /// short list, items with equal keys end up in their own order.

@@ -6,9 +6,9 @@ use crate::colours::Colours;
 use crate::format::{Header, PlanRecord, plan};
 use crate::{Error, Graph};
 
-/// With words to spare, up to this many nodes go through a dense step together. That is faster
-/// where there is SIMD, and changes no bit.
-const LARGEST_BLOCK: usize = 16;
+/// With words to spare, up to this many rows go through a step together. That is faster, and changes
+/// no bit.
+pub(crate) const LARGEST_BLOCK: usize = if cfg!(native_simd) { 32 } else { 16 };
 
 /// In words. Vector loads that straddle two cache lines run at half speed.
 const CACHE_LINE: usize = 16;

@@ -1,6 +1,6 @@
 """Times one peer on one thread, on what prepare.py saved. Prints JSON.
 
-usage: host.py onnxruntime|pyg|pyg-training DATA KIND:LAYERS:WIDTH FOLDER
+usage: host.py onnxruntime|pyg DATA KIND:LAYERS:WIDTH FOLDER
 
 `microseconds` is per graph, in the fastest pass. `results` has each graph's logits and CAM.
 """
@@ -15,10 +15,13 @@ from typing import Any
 
 import torch
 from graphs import read
-from network import Network
+from network import Network, build, inputs, reads_bonds
 from safetensors.torch import load_file
-from torch_geometric.data import Batch, Data
+from torch import Tensor
+from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
+
+BATCH = 256
 
 
 def fastest(work: Callable[[], object], graphs: list[Data]) -> float:
@@ -39,7 +42,8 @@ def with_onnxruntime(graphs: list[Data], folder: Path) -> tuple[float, list[Any]
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(folder / "model.onnx", options)
-    feeds = [{"x": graph.x.numpy(), "arcs": graph.edge_index.numpy()} for graph in graphs]
+    names = [entry.name for entry in session.get_inputs()]
+    feeds = [dict(zip(names, map(Tensor.numpy, inputs(graph)), strict=True)) for graph in graphs]
 
     def run() -> list[Any]:
         return [session.run(None, feed) for feed in feeds]
@@ -47,28 +51,24 @@ def with_onnxruntime(graphs: list[Data], folder: Path) -> tuple[float, list[Any]
     return fastest(run, graphs), run()
 
 
-def with_one_batch(graphs: list[Data], network: Network) -> tuple[float, list[Any]]:
-    batch = Batch.from_data_list(graphs)
+def in_batches(graphs: list[Data], network: Network) -> tuple[float, list[Any]]:
+    """The batches are put together beforehand."""
+    batches = list(DataLoader(graphs, BATCH))
     with torch.inference_mode():
-        logits, cam = network.eval().explain_batch(batch)
-        results = list(zip(logits, cam.split(batch.ptr.diff().tolist()), strict=True))
-        return fastest(lambda: network.explain_batch(batch), graphs), results
-
-
-def training(graphs: list[Data], network: Network) -> tuple[float, list[Any]]:
-    optimiser = torch.optim.Adam(network.parameters())
-    batches = DataLoader(graphs, 64, shuffle=True)
-    return fastest(lambda: network.epoch(batches, optimiser), graphs), []
+        results: list[Any] = []
+        for batch in batches:
+            logits, cam = network.eval().explain_batch(batch)
+            results += zip(logits, cam.split(batch.ptr.diff().tolist()), strict=True)
+        return fastest(lambda: list(map(network.explain_batch, batches)), graphs), results
 
 
 def main(peer: str, data: str, spec: str, saved: str) -> None:
-    graphs, folder = read(Path(data)), Path(saved)
-    network = Network(spec, graphs)
+    graphs, folder = read(Path(data), reads_bonds(spec)), Path(saved)
+    network = build(spec, graphs)
     network.load_state_dict(load_file(folder / "weights.safetensors"))
     microseconds, results = {
         "onnxruntime": lambda: with_onnxruntime(graphs, folder),
-        "pyg": lambda: with_one_batch(graphs, network),
-        "pyg-training": lambda: training(graphs, network),
+        "pyg": lambda: in_batches(graphs, network),
     }[peer]()
     results = [{"logits": logits.tolist(), "cam": cam.T.tolist()} for logits, cam in results]
     print(json.dumps({"microseconds": microseconds, "results": results}))

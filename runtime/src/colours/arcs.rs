@@ -49,6 +49,15 @@ impl<'w> ArcLists<'w> {
         self.order.get(start as usize..self.ends.at(node)? as usize).ok_or(Fault::Shape)
     }
 
+    /// A node's arcs, and by arc the node at its other end.
+    #[cfg(feature = "batch")]
+    #[inline(always)]
+    pub(super) fn list_mut(&mut self, node: usize) -> Result<(&mut [u32], &[u32]), Fault> {
+        let start = self.ends.get(node.wrapping_sub(1)).copied().unwrap_or(0);
+        let list = self.order.get_mut(start as usize..self.ends.at(node)? as usize);
+        Ok((list.ok_or(Fault::Shape)?, self.far))
+    }
+
     /// The node at the other end of `arc`.
     #[inline(always)]
     pub fn far(&self, arc: u32) -> Result<usize, Fault> {
@@ -59,13 +68,25 @@ impl<'w> ArcLists<'w> {
 /// The words that tell an arc from others between the same colours.
 #[cfg_attr(x86_simd, inline(always))]
 #[cfg_attr(not(x86_simd), inline(never))]
-fn data<'g>(graph: &Graph<'g>, attributes: usize, arc: u32) -> (u32, &'g [f32], u32) {
+pub(super) fn data<'g>(graph: &Graph<'g>, attributes: usize, arc: u32) -> (u32, &'g [f32], u32) {
     let arc = arc as usize;
     (
         graph.arc_labels().get(arc).map_or(0, |label| label.code() as u32),
         graph.arc_attributes().span(arc * attributes, attributes).unwrap_or_default(),
         graph.arc_weights().get(arc).map_or(0, canonical_bits),
     )
+}
+
+/// What an arc's [`data`] adds to its key.
+#[inline(always)]
+pub(super) fn key_parts((label, attributes, weight): (u32, &[f32], u32), is_loop: bool) -> [u32; 3] {
+    [label, weight, hash(attributes).wrapping_add(is_loop.into())]
+}
+
+/// `far` is the key of the node at its other end.
+#[inline(always)]
+pub(super) fn arc_key(far: u32, [label, weight, rest]: [u32; 3]) -> u32 {
+    mix(mix(mix(far, label), weight), rest)
 }
 
 /// One round. `lists` are the incoming, then the outgoing if they count. It leaves each node's
@@ -91,10 +112,9 @@ pub(super) fn refine(
             let list = order.get_mut(start..end as usize).ok_or(Fault::Shape)?;
             let mut sum = 0_u32;
             for &arc in &*list {
-                let (label, attributes, weight) = data(graph, width, arc);
                 let other = far.at(arc as usize)? as usize;
-                let rest = hash(attributes).wrapping_add(u32::from(other == node));
-                let key = mix(mix(mix(key_of(other)?, label), weight), rest);
+                let parts = key_parts(data(graph, width, arc), other == node);
+                let key = arc_key(key_of(other)?, parts);
                 senders.put(arc as usize, key)?;
                 sum = sum.wrapping_add(key);
             }

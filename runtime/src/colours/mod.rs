@@ -13,8 +13,12 @@ mod arcs;
 mod keys;
 mod palette;
 mod refinement;
+#[cfg(feature = "batch")]
+mod shared;
 #[cfg(x86_simd)]
 mod small;
 
 pub(crate) use keys::{canonical_bits, hash, mix, quick_hash};
 pub(crate) use refinement::{Colours, Neighbourhood};
+#[cfg(feature = "batch")]
+pub(crate) use shared::Shared;

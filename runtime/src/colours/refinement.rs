@@ -4,6 +4,8 @@
 use super::arcs::{self, ArcLists};
 use super::keys::mix;
 use super::palette::{Palette, Partition};
+#[cfg(feature = "batch")]
+use super::shared::{Round, Shared};
 #[cfg(x86_simd)]
 use super::small::Small;
 use crate::Graph;
@@ -41,6 +43,12 @@ pub(crate) struct Colours<'w> {
     lists: [ArcLists<'w>; 2],
     #[cfg(feature = "edges")]
     directions: usize,
+    /// What runs the rounds, where the host has lent it.
+    #[cfg(feature = "batch")]
+    shared: Option<&'w mut Shared>,
+    /// In a batch: where each graph's nodes end.
+    #[cfg(feature = "batch")]
+    ends: Option<&'w [u32]>,
 }
 
 impl<'w> Colours<'w> {
@@ -87,6 +95,10 @@ impl<'w> Colours<'w> {
             },
             #[cfg(feature = "edges")]
             directions,
+            #[cfg(feature = "batch")]
+            shared: None,
+            #[cfg(feature = "batch")]
+            ends: None,
         })
     }
 
@@ -114,18 +126,25 @@ impl<'w> Colours<'w> {
         )
     }
 
-    /// Prepares the faster rounds of a small graph, once round 0 has run.
-    #[cfg(x86_simd)]
+    /// Prepares the faster rounds of a host, once round 0 has run.
     #[inline(always)]
-    pub fn prepare(&mut self, machine: Machine) {
+    #[cfg_attr(not(x86_simd), allow(unused_variables))]
+    pub fn prepare(&mut self, machine: Machine) -> Result<(), Fault> {
+        #[cfg(feature = "batch")]
+        if let Some(shared) = &mut self.shared {
+            let colours = (&*self.now.colour, self.palette.count);
+            return shared.start(&self.graph, self.ends, colours, self.directions > 0);
+        }
         #[cfg(feature = "edges")]
         if self.directions > 0 {
-            return;
+            return Ok(());
         }
         // The portable kernels keep to the general round, so that tests can hold one against the other.
+        #[cfg(x86_simd)]
         if machine.has_simd() && self.count() < self.graph.nodes() {
             self.small = Small::new(&self.graph, self.now.colour);
         }
+        Ok(())
     }
 
     /// One round of refinement.
@@ -137,6 +156,18 @@ impl<'w> Colours<'w> {
         }
         core::mem::swap(&mut self.now, &mut self.before);
         let count = self.count();
+        #[cfg(feature = "batch")]
+        if let Some((shared, round)) = self.shared_round() {
+            let outcome = machine.vectorised(
+                #[inline(always)]
+                || shared.refine(round),
+            );
+            if outcome.is_ok() || self.is_batch() {
+                self.stable = self.count() == count;
+                return outcome;
+            }
+            (self.shared, self.palette.count) = (None, count);
+        }
         #[cfg(x86_simd)]
         let done = machine.vectorised(
             #[inline(always)]
@@ -265,6 +296,11 @@ impl<'w> Colours<'w> {
     #[cfg(all(feature = "gcn", feature = "edges"))]
     #[inline(never)]
     pub fn put_repeated_loops_last(&mut self) -> Result<(), Fault> {
+        // Alone, a graph whose colours are stable would keep this order for later layers.
+        #[cfg(feature = "batch")]
+        if self.is_batch() {
+            return Err(Fault::Shape);
+        }
         for colour in 0..self.count() {
             let node = self.node(colour)?;
             let (own, counted) = (self.before.colour.at(node)?, self.graph.gcn_arcs(node).0);
@@ -333,6 +369,68 @@ impl<'w> Colours<'w> {
     }
 }
 
+#[cfg(feature = "batch")]
+impl<'w> Colours<'w> {
+    /// Has `shared` run the rounds of a batch, whose graphs' nodes have these `ends`.
+    pub fn share(&mut self, shared: &'w mut Shared, ends: &'w [u32]) {
+        (self.shared, self.ends) = (Some(shared), Some(ends));
+    }
+
+    /// Has `shared` run the rounds of a graph that is alone, where it is the faster: it reads each
+    /// arc's data once. After a tie the general rounds take over, which they can only while lists are
+    /// so short that their order does not depend on earlier rounds.
+    #[inline(always)]
+    pub fn borrow(&mut self, shared: &'w mut Shared) {
+        const MOST_ARCS: usize = 1 << 14;
+        let ends = self.graph.ends();
+        let is_short = |(start, end): (&u32, &u32)| end - start <= crate::sort::SHORT as u32;
+        if self.directions == 1
+            && self.graph.arcs() <= MOST_ARCS
+            && [0].iter().chain(ends).zip(ends).all(is_short)
+        {
+            self.shared = Some(shared);
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_batch(&self) -> bool {
+        self.ends.is_some()
+    }
+
+    /// The nodes of each graph of a batch.
+    #[inline(always)]
+    pub fn graphs(&self) -> impl ExactSizeIterator<Item = core::ops::Range<usize>> + use<'w> {
+        let mut start = 0;
+        let ends = self.ends().iter().map(|&end| end as usize);
+        ends.map(move |end| core::mem::replace(&mut start, end)..end)
+    }
+
+    /// Where each graph of a batch ends.
+    #[inline(always)]
+    pub fn ends(&self) -> &'w [u32] {
+        self.ends.unwrap_or_default()
+    }
+
+    /// Each node's colour, and room for a float of each.
+    pub fn with_room(&mut self) -> (&[u32], &mut [f32]) {
+        (self.now.colour, bytemuck::cast_slice_mut(self.palette.table))
+    }
+
+    /// A round that only tells the graphs of a batch apart.
+    pub fn part(&mut self) -> Result<(), Fault> {
+        core::mem::swap(&mut self.now, &mut self.before);
+        self.stable = false;
+        self.shared_round().map_or(Err(Fault::Shape), |(shared, round)| shared.part(round))
+    }
+
+    #[inline(always)]
+    fn shared_round(&mut self) -> Option<(&mut Shared, Round<'_, 'w>)> {
+        let Self { graph, now, before, palette, senders, lists, directions, shared, .. } = self;
+        let lists = lists.get_mut(..*directions)?;
+        Some((shared.as_deref_mut()?, Round { graph, before, now, palette, senders, lists }))
+    }
+}
+
 /// Writes the colours of `keyed` in order, and returns the sum of their keys.
 #[inline(always)]
 fn write_sorted<const COUNT: usize>(
@@ -366,8 +464,7 @@ mod tests {
             let mut words = [0; 5 * Colours::words(0)[0] + 8];
             let mut colours = Colours::new(graph, 0, false, &mut words).unwrap();
             colours.start(&key, &alike).unwrap();
-            #[cfg(x86_simd)]
-            colours.prepare(machine);
+            colours.prepare(machine).unwrap();
             [(); 3].map(|()| {
                 colours.refine(machine).unwrap();
                 colours.of_nodes().try_into().unwrap()

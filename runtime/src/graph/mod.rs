@@ -7,6 +7,8 @@ mod buffer;
 mod edge_list;
 mod edges;
 mod packed;
+#[cfg(feature = "batch")]
+mod union;
 mod view;
 
 #[cfg(feature = "edges")]
@@ -18,4 +20,6 @@ pub use edges::Direction;
 #[cfg(feature = "edges")]
 pub(crate) use edges::group_by_target;
 pub(crate) use packed::take_words;
+#[cfg(feature = "batch")]
+pub(crate) use union::Union;
 pub use view::Graph;

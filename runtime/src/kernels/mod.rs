@@ -8,6 +8,8 @@ mod bytes;
 mod float;
 #[cfg(feature = "functions")]
 mod functions;
+#[cfg(all(native_simd, feature = "program"))]
+mod group;
 #[cfg(feature = "integer")]
 mod integer;
 mod machine;
@@ -23,6 +25,8 @@ mod tanh;
 pub(crate) use bytes::Bytes;
 #[cfg(feature = "program")]
 pub(crate) use float::rows as float_rows;
+#[cfg(all(native_simd, feature = "program"))]
+pub(crate) use group::Group;
 #[cfg(all(feature = "program", feature = "integer"))]
 pub(crate) use integer::rows as integer_rows;
 pub(crate) use machine::Machine;
@@ -31,5 +35,7 @@ pub(crate) use moments::Moments;
 pub(crate) use number::{Aggregate, Divisor, Number, Rows};
 pub(crate) use plain::{carry, copy, finite};
 pub(crate) use pool::pool;
+#[cfg(feature = "batch")]
+pub(crate) use pool::pool_rows;
 #[cfg(feature = "gesn")]
 pub(crate) use tanh::tanh;

@@ -48,9 +48,26 @@ pub fn fused_scratch_words<'a>(
     Ok(most)
 }
 
+/// What a host decodes once. `body` has been checked.
+#[cfg(feature = "batch")]
+pub(crate) fn decoded<'m>(body: &Body<'m>) -> crate::stages::Decoded<'m> {
+    use alloc::vec::Vec;
+
+    let (mut records, mut layers) = (body.layers, Vec::new());
+    while let Ok(fused) = take_layer(&mut records, body.tensors) {
+        let chains = [fused.layer.message, fused.layer.update, fused.head];
+        let steps = chains.map(|mut chain| core::iter::from_fn(|| chain.pop().ok()).collect());
+        layers.push((fused, steps));
+    }
+    let parting = body.plan.as_ref().map_or(Ok(None), v2::parting);
+    let iterates = |kind: &_| matches!(kind, &crate::format::LayerKind::Gesn { .. });
+    let takes_batches = parting.is_ok() && !layers.iter().any(|(fused, _)| iterates(&fused.kind));
+    crate::stages::Decoded { layers, parting: parting.unwrap_or_default(), takes_batches }
+}
+
 /// Decodes each stage as its turn comes, so that a model of any depth takes no RAM.
 #[inline(always)]
-pub(crate) fn run_stages(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
+pub(crate) fn run_stages<'w>(body: &Body<'w>, pass: &mut Pass<'w, '_>) -> Result<(), Error> {
     #[cfg(feature = "program")]
     if let Some(plan) = &body.plan {
         return v2::run_stages(body, plan, pass);

@@ -4,7 +4,7 @@
 
 use super::body::Body;
 use crate::Error;
-use crate::stages::{Pass, Room, Rooms, Stage, check_layer, take_layer, without_fused_loops};
+use crate::stages::{Pass, Room, Rooms, Stage, check_layer, next_layer, take_layer, without_fused_loops};
 use crate::tensor::DenseChain;
 
 /// Checks that each step takes what the one before gives, and gives the header's sizes.
@@ -40,7 +40,7 @@ pub(super) fn check(body: &Body<'_>) -> Result<[u16; 4], Error> {
 /// Beside version 2 it has a stack frame of its own, which the other then does not pay for.
 #[cfg_attr(all(feature = "program", not(simd)), inline(never))]
 #[cfg_attr(any(not(feature = "program"), simd), inline(always))]
-pub(super) fn run_stages(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(), Error> {
+pub(super) fn run_stages<'w>(body: &Body<'w>, pass: &mut Pass<'w, '_>) -> Result<(), Error> {
     let [_, words, message, _] = body.sizes.map(usize::from);
     let (mut input, mut output) = (Room { offset: 0, words }, Room { offset: words, words });
     let messages = Room { offset: 2 * words, words: message };
@@ -56,7 +56,7 @@ pub(super) fn run_stages(body: &Body<'_>, pass: &mut Pass<'_, '_>) -> Result<(),
         if records.is_empty() {
             return Ok(());
         }
-        let layer = &take_layer(&mut records, body.tensors)?;
+        let layer = &next_layer(pass, pass.observed - 1, &mut records, body.tensors)?;
         let rooms = Rooms { input, width: rows.width, output, messages, spare: input };
         rows = Stage::Fused { layer, rooms }.run(pass)?;
         (head, input, output) = (layer.head, output, input);

@@ -3,7 +3,7 @@
 use super::convolve::{self, Convolution, Own};
 #[cfg(feature = "gesn")]
 use super::gesn;
-use super::layer::{Layer, Rooms, Shape, Written};
+use super::layer::{Fused, Layer, Rooms, Shape, Written};
 use super::pass::Pass;
 #[cfg(feature = "pna")]
 use super::pna;
@@ -12,27 +12,7 @@ use crate::error::Fault;
 use crate::format::{Aggregator, LayerKind, LayerRecord, take};
 use crate::ieee::add;
 use crate::kernels::Number;
-use crate::tensor::{DenseChain, Tensors, check_floats};
-
-pub(crate) struct Fused<'a> {
-    pub kind: LayerKind,
-    pub layer: Layer<'a>,
-    /// In version 1, the columns of the classifier that read the layer.
-    pub head: DenseChain<'a>,
-}
-
-impl Fused<'_> {
-    /// The channels that it is made for.
-    pub fn inputs(&self) -> Result<usize, Fault> {
-        let Layer { mut message, mut update, .. } = self.layer;
-        let beside = matches!(self.kind, LayerKind::GraphConv { .. } | LayerKind::Sage { .. });
-        Ok(if message.is_empty() {
-            update.pop()?.inputs >> u32::from(beside)
-        } else {
-            message.pop()?.inputs
-        })
-    }
-}
+use crate::tensor::{Tensors, check_floats};
 
 /// Why a build without any fused loop refuses the first of `records`. It then links no decoder.
 #[inline(never)]
@@ -54,6 +34,25 @@ pub(crate) fn take_layer<'a>(
     let LayerRecord { kind, fixed_point, message, update, head } = take(records)?;
     let [message, update, head] = [message, update, head].map(|steps| tensors.chain(steps));
     Ok(Fused { kind, layer: Layer { fixed_point, message, update }, head })
+}
+
+/// The layer at `index`, which is the first of `records`. Those are empty after the last.
+#[inline(always)]
+#[cfg_attr(not(feature = "batch"), allow(unused_variables))]
+pub(crate) fn next_layer<'a>(
+    pass: &Pass<'a, '_>,
+    index: usize,
+    records: &mut &'a [u8],
+    tensors: Tensors<'a>,
+) -> Result<Fused<'a>, Error> {
+    #[cfg(feature = "batch")]
+    if let Some(decoded) = pass.decoded {
+        if index + 1 == decoded.layers.len() {
+            *records = &[];
+        }
+        return decoded.layer(index).ok_or(Error::Malformed);
+    }
+    take_layer(records, tensors)
 }
 
 /// Checks a layer that is given `inputs` channels.

@@ -1,11 +1,33 @@
 //! What the fused loops are given.
 
 use super::pass::Room;
-use crate::format::FixedPoint;
+use crate::error::Fault;
+use crate::format::{FixedPoint, LayerKind};
 use crate::tensor::DenseChain;
 
+#[derive(Clone, Debug)]
+pub(crate) struct Fused<'a> {
+    pub kind: LayerKind,
+    pub layer: Layer<'a>,
+    /// In version 1, the columns of the classifier that read the layer.
+    pub head: DenseChain<'a>,
+}
+
+impl Fused<'_> {
+    /// The channels that it is made for.
+    pub fn inputs(&self) -> Result<usize, Fault> {
+        let Layer { mut message, mut update, .. } = self.layer;
+        let beside = matches!(self.kind, LayerKind::GraphConv { .. } | LayerKind::Sage { .. });
+        Ok(if message.is_empty() {
+            update.pop()?.inputs >> u32::from(beside)
+        } else {
+            message.pop()?.inputs
+        })
+    }
+}
+
 /// The numbers of a fused loop.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Layer<'a> {
     pub fixed_point: FixedPoint,
     pub message: DenseChain<'a>,

@@ -4,7 +4,11 @@
 //! opens with its equation, in which `N(v)` are the nodes that send to `v`, and every aggregate of
 //! no neighbours is 0.
 
+#[cfg(feature = "batch")]
+mod batch;
 mod convolve;
+#[cfg(feature = "batch")]
+mod decoded;
 mod fused;
 #[cfg(feature = "gesn")]
 mod gesn;
@@ -20,7 +24,9 @@ mod stage;
 mod tables;
 mod update;
 
-pub(crate) use fused::{check_layer, take_layer, without_fused_loops};
+#[cfg(feature = "batch")]
+pub(crate) use decoded::{Decoded, Parting};
+pub(crate) use fused::{check_layer, next_layer, take_layer, without_fused_loops};
 pub(crate) use layer::{Rooms, Written};
 #[cfg(feature = "program")]
 pub(crate) use map::{Domain, Sources};

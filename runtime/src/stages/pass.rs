@@ -33,6 +33,8 @@ pub(crate) struct Pass<'w, 'o> {
     /// How often the observer has been called.
     pub observed: usize,
     pub unconverged: bool,
+    #[cfg(feature = "batch")]
+    pub decoded: Option<&'w super::decoded::Decoded<'w>>,
 }
 
 /// Three tables that do not overlap, and the scratch.

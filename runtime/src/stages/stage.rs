@@ -1,7 +1,9 @@
 //! The list of stages.
 
-use super::fused::{self, Fused};
-use super::layer::{Rooms, Written};
+#[cfg(feature = "batch")]
+use super::batch;
+use super::fused;
+use super::layer::{Fused, Rooms, Written};
 #[cfg(feature = "program")]
 use super::map::{self, Domain, Sources};
 use super::pass::{Pass, Room, table};
@@ -86,6 +88,22 @@ impl Stage<'_> {
                 let unit = integer.then_some(unit);
                 observer(&Embeddings::new(layer, width, colours.of_nodes(), rows, unit));
                 pass.observed += 1;
+            }
+            #[cfg(feature = "batch")]
+            Self::Share { head, pooling, input, spare } if pass.colours.is_batch() => {
+                with_number!(pass, N => batch::share::<N>(pass, &head, pooling, &input, &spare))?;
+            }
+            #[cfg(feature = "batch")]
+            Self::Pool { table, to, maximum } if pass.colours.is_batch() => {
+                batch::pool_nodes(pass, table, to, maximum)?;
+            }
+            #[cfg(feature = "batch")]
+            Self::Output { from } if pass.colours.is_batch() && from.space == crate::format::Space::Graph => {
+                batch::output(pass, from)?;
+            }
+            #[cfg(feature = "batch")]
+            Self::Attribute { table, output } if pass.colours.is_batch() => {
+                batch::attribute(pass, table, output)?;
             }
             Self::Share { head, pooling, input, spare } => {
                 with_number!(pass, N => share::run::<N>(pass, &head, pooling, &input, &spare))

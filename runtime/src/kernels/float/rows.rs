@@ -29,7 +29,7 @@ pub(crate) fn repeat(to: &mut [f32], from: &[f32]) {
 /// One channel of an element-wise step. Those with one operand ignore `b`.
 #[cfg_attr(simd, inline(always))]
 #[cfg_attr(not(simd), inline(never))]
-fn channel(op: Op, a: f32, b: f32) -> f32 {
+pub(crate) fn channel(op: Op, a: f32, b: f32) -> f32 {
     let choose = |condition: bool, yes: f32, no: f32| if condition { yes } else { no };
     match op {
         Op::Repeat => b,
@@ -87,7 +87,11 @@ pub(crate) fn fold(op: Op, to: &mut [f32], mut from: &[f32]) {
     let run = from.len().checked_div(to.len()).unwrap_or(0);
     for to in to {
         let from = from.split_off(..run).unwrap_or_default();
-        *to = from.iter().copied().reduce(|a, b| channel(op, a, b)).unwrap_or(0.0);
+        let (&first, rest) = from.split_first().unwrap_or((&0.0, &[]));
+        *to = first;
+        for &next in rest {
+            *to = channel(op, *to, next);
+        }
     }
 }
 

@@ -7,7 +7,8 @@ use crate::format::{Rescale, padded};
 use crate::kernels::{Machine, Rows, copy};
 use crate::tensor::Dense;
 
-#[inline(never)]
+#[cfg_attr(cortex_m_dsp, inline(never))]
+#[cfg_attr(not(cortex_m_dsp), inline(always))]
 pub(super) fn dense(
     machine: &mut Machine,
     dense: &Dense<'_>,
@@ -24,13 +25,21 @@ pub(super) fn dense(
     };
     #[cfg(not(cortex_m_dsp))]
     let done = 0;
-    if done == count {
-        return Ok(());
-    }
+    if done == count { Ok(()) } else { row_by_row(machine, dense, input, done..count, output) }
+}
+
+#[inline(never)]
+fn row_by_row(
+    machine: &mut Machine,
+    dense: &Dense<'_>,
+    input: Rows<'_, i16>,
+    rows: core::ops::Range<usize>,
+    output: &mut [i16],
+) -> Result<(), Fault> {
     let (stride, parameters) = (padded(dense.outputs), dense.integers()?);
     let floor = dense.activation.floor();
     let mut sums = [0; TILE];
-    for row in done..count {
+    for row in rows {
         // With an odd number of inputs, the last pair's second weights are zero.
         let (x, _) = input.row(row)?.span(0, dense.inputs.next_multiple_of(2))?.as_chunks();
         let y = output.span_mut(row * stride, stride)?;

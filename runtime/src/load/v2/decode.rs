@@ -5,17 +5,17 @@ use crate::error::Fault;
 use crate::format::{Operand, Pooling, StageKind, StageRecord, Step, flag};
 use crate::load::body::Body;
 use crate::plan::Plan;
-use crate::stages::{Domain, Pass, Room, Rooms, Sources, Stage, Written, take_layer};
+use crate::stages::{Domain, Pass, Room, Rooms, Sources, Stage, Written, next_layer};
 
 fn room(table: &Operand) -> Room {
     Room { offset: table.offset as usize, words: table.words() }
 }
 
 #[inline(never)]
-pub(crate) fn run_stages(
-    body: &Body<'_>,
+pub(crate) fn run_stages<'w>(
+    body: &Body<'w>,
     plan: &Plan<'_>,
-    pass: &mut Pass<'_, '_>,
+    pass: &mut Pass<'w, '_>,
 ) -> Result<(), Error> {
     let mut sources = Sources {
         tensors: body.tensors,
@@ -23,11 +23,19 @@ pub(crate) fn run_stages(
         attributes: [body.encoding.scaling.len(), plan.record.edge_attributes.into()],
         output: 0,
     };
-    let mut layers = body.layers;
+    let (mut layers, mut fused) = (body.layers, 0..);
     let mut next: (&[StageRecord], &[Step]) = (plan.stages, plan.steps);
     // Where the stages start that run for each output.
     let mut again = None;
+    #[cfg(feature = "batch")]
+    let mut parting =
+        pass.decoded.and_then(|all| all.parting.as_ref()).filter(|_| pass.colours.is_batch());
     loop {
+        #[cfg(feature = "batch")]
+        if let Some(parting) = parting.take_if(|parting| parting.stages == next.0.len()) {
+            pass.colours.part()?;
+            parting.tables.iter().try_for_each(|table| Stage::Carry { table }.run(pass).map(drop))?;
+        }
         let Some(record) = next.0.split_off_first() else {
             sources.output += 1;
             match again.filter(|_| sources.output < body.bias.len()) {
@@ -43,7 +51,7 @@ pub(crate) fn run_stages(
             StageKind::Encode => Stage::Encode { encoding: &body.encoding, to: room(output) },
             StageKind::Fused if !cfg!(fused) => return Err(Error::Malformed),
             StageKind::Fused => Stage::Fused {
-                layer: layer.insert(take_layer(&mut layers, body.tensors)?),
+                layer: layer.insert(next_layer(pass, fused.next().unwrap_or(0), &mut layers, body.tensors)?),
                 rooms: Rooms {
                     input: room(input),
                     width: input.width.into(),

@@ -3,7 +3,11 @@
 mod check;
 mod decode;
 mod ledger;
+#[cfg(feature = "batch")]
+mod parting;
 mod shapes;
 
 pub(super) use check::check;
 pub(super) use decode::run_stages;
+#[cfg(feature = "batch")]
+pub(super) use parting::parting;

@@ -34,8 +34,13 @@ pub(crate) fn run(
         colours.refine(*machine)?;
     }
     let (graph, block) = (&colours.graph, ROWS_PER_STEP.min(*block));
+    #[cfg(feature = "batch")]
+    let ends = colours.ends();
+    #[cfg(not(feature = "batch"))]
+    let ends: &[u32] = &[];
+    let graphs = ends.len().max(1);
     let (count, stored) = match domain {
-        Domain::Graph => (1, &[][..]),
+        Domain::Graph => (graphs, &[][..]),
         Domain::Colours => (colours.count(), colours.of_nodes()),
         Domain::RefinedColours => (colours.count(), colours.before_the_round()),
         Domain::Nodes => (graph.nodes(), colours.of_nodes()),
@@ -44,12 +49,20 @@ pub(crate) fn run(
     areas.put(Space::Register as usize, (*scratch, block))?;
     areas.put(Space::Outer as usize, (*scratch, block))?;
     areas.put(Space::Arc as usize, (*arc_tables, graph.arcs() + graph.nodes()))?;
-    areas.put(Space::Graph as usize, (*graph_rows, 1))?;
+    areas.put(Space::Graph as usize, (*graph_rows, graphs))?;
     areas.put(Space::Constant as usize, (0, 1))?;
-    let frame = Frame { machine, memory, areas, sources, graph };
+    let frame = Frame {
+        machine,
+        memory,
+        areas,
+        sources,
+        graph,
+        #[cfg(feature = "batch")]
+        ends,
+    };
     let mut chain = Chain { frame, colours, stored, block, layer };
 
-    let (mut rows, mut done) = ([Row::default(); ROWS_PER_STEP], 0);
+    let (mut rows, mut done, mut owner) = ([Row::default(); ROWS_PER_STEP], 0, 0);
     while done < count {
         let rows = rows.span_mut(0, block.min(count - done))?;
         for (place, row) in rows.iter_mut().enumerate() {
@@ -60,6 +73,13 @@ pub(crate) fn run(
             row.set(Space::Register, place);
             row.set(Space::Node, stored.get(row.node).map_or(0, |&colour| colour as usize));
             row.set(Space::Written, done);
+            if !ends.is_empty() {
+                // Colours come in the order of their first nodes.
+                while ends.get(owner).is_some_and(|&end| end as usize <= row.node) {
+                    owner += 1;
+                }
+                row.set(Space::Graph, if domain == Domain::Graph { done } else { owner });
+            }
             done += 1;
         }
         chain.run(steps, rows)?;
@@ -95,41 +115,41 @@ impl Chain<'_> {
     fn run_loop(&mut self, flags: u8, body: &[Step], nodes: &[Row]) -> Result<(), Error> {
         let outgoing = flags & flag::OUTGOING != 0;
         let (lists, added) = (self.colours.arc_lists(outgoing)?, flags & flag::ADDED_LOOP != 0);
-        let (near, far) = if outgoing {
-            (Space::Sender, Space::Receiver)
-        } else {
-            (Space::Receiver, Space::Sender)
-        };
+        let takes_all = !flags & (flag::BETWEEN | flag::GIVEN_LOOPS) == 0;
         let (mut rows, mut filled) = ([Row::default(); ROWS_PER_STEP], 0);
         for (place, outer) in nodes.iter().enumerate() {
             let (node, arcs) = (outer.node, lists.of(outer.node)?);
             let taken =
                 |other| flags & if other == node { flag::GIVEN_LOOPS } else { flag::BETWEEN };
-            let mut row = Row::default();
-            row.node = node;
-            row.set(Space::Outer, place);
-            row.set(near, outer.get(Space::Node));
-            for &arc in arcs {
-                row.count += u32::from(taken(lists.far(arc)?) != 0);
+            let mut count = arcs.len() as u32 + u32::from(added);
+            for &arc in if takes_all { &[] } else { arcs } {
+                count -= u32::from(taken(lists.far(arc)?) == 0);
             }
-            row.count += u32::from(added);
-            if row.count == 0 {
+            if count == 0 {
+                let mut row = Row::default();
+                row.set(Space::Outer, place);
                 for step in body.iter().filter(|step| step.to.space == Space::Outer) {
                     self.frame.operands(step, &row, 1)?.to.fill(0);
                 }
             }
-            let mut arcs = arcs.iter();
-            while row.rank < row.count {
+            let (mut arcs, mut rank) = (arcs.iter(), 0);
+            while rank < count {
                 let (arc, other) = match arcs.next() {
                     Some(&arc) if taken(lists.far(arc)?) == 0 => continue,
                     Some(&arc) => (arc as usize, lists.far(arc)?),
                     None => (self.frame.graph.arcs() + node, node),
                 };
+                let (near, far) = (outer.get(Space::Node), self.stored.at(other)? as usize);
+                let row = rows.get_mut(filled).ok_or(Fault::Shape)?;
+                (row.node, row.rank, row.count) = (node, rank, count);
+                row.set(Space::Outer, place);
                 row.set(Space::Register, filled);
                 row.set(Space::Arc, arc);
-                row.set(far, self.stored.at(other)? as usize);
-                rows.put(filled, row)?;
-                (row.rank, filled) = (row.rank + 1, filled + 1);
+                row.set(Space::Sender, if outgoing { near } else { far });
+                row.set(Space::Receiver, if outgoing { far } else { near });
+                #[cfg(feature = "batch")]
+                row.set(Space::Graph, outer.get(Space::Graph));
+                (rank, filled) = (rank + 1, filled + 1);
                 if filled == ROWS_PER_STEP || filled == self.block {
                     self.run_body(body, rows.span(0, core::mem::take(&mut filled))?)?;
                 }

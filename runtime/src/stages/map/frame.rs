@@ -4,10 +4,11 @@ use crate::error::{At, Fault};
 use crate::format::{Operand, Space, Step};
 use crate::kernels::Machine;
 use crate::tensor::Tensors;
+use crate::workspace::LARGEST_BLOCK;
 use crate::{Graph, Label};
 
 /// How many rows of a block go through a step together, at most. Without SIMD that gains nothing.
-pub(super) const ROWS_PER_STEP: usize = if cfg!(simd) { 16 } else { 1 };
+pub(super) const ROWS_PER_STEP: usize = if cfg!(simd) { LARGEST_BLOCK } else { 1 };
 
 /// What steps read beside the workspace.
 #[derive(Clone, Copy)]
@@ -60,6 +61,9 @@ pub(super) struct Frame<'f> {
     pub areas: [(usize, usize); Space::COUNT],
     pub sources: &'f Sources<'f>,
     pub graph: &'f Graph<'f>,
+    /// In a batch: where each graph's nodes end.
+    #[cfg(feature = "batch")]
+    pub ends: &'f [u32],
 }
 
 /// Whole rows, with their padding.
@@ -72,6 +76,17 @@ pub(super) struct Operands<'o> {
 }
 
 impl Frame<'_> {
+    /// The number of nodes in the graph of `row`.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "batch"), allow(unused_variables))]
+    pub fn nodes(&self, row: &Row) -> usize {
+        #[cfg(feature = "batch")]
+        if let Some(&end) = self.ends.get(row.get(Space::Graph)) {
+            return (end - self.ends.get(row.get(Space::Graph).wrapping_sub(1)).unwrap_or(&0)) as usize;
+        }
+        self.graph.nodes()
+    }
+
     /// Where an operand's row starts, and the words of `count` rows.
     #[inline(always)]
     fn place(&self, operand: &Operand, row: &Row, count: usize) -> (usize, usize) {

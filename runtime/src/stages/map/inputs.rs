@@ -12,6 +12,7 @@ use crate::kernels::copy;
 /// An added self-loop has zeros for its attributes, its label and its weight.
 pub(super) fn read(frame: &mut Frame<'_>, step: &Step, row: &Row) -> Result<(), Error> {
     let (graph, sources, node) = (frame.graph, frame.sources, row.node as u32);
+    let nodes = frame.nodes(row);
     let to = cast_slice_mut::<_, f32>(frame.operands(step, row, 1)?.to);
     let to = to.span_mut(0, step.to.width.into())?;
     let (index, labels, attributes, weights) = match row.arc() {
@@ -37,7 +38,7 @@ pub(super) fn read(frame: &mut Frame<'_>, step: &Step, row: &Row) -> Result<(), 
             return Ok(to.put(0, from_count(place.ok_or(unknown)?))?);
         }
         Op::Added => return Ok(to.put(0, if index < graph.arcs() { 0.0 } else { 1.0 })?),
-        Op::Nodes => return Ok(to.put(0, from_count(graph.nodes()))?),
+        Op::Nodes => return Ok(to.put(0, from_count(nodes))?),
         Op::Seed => return Ok(to.put(sources.output, 1.0)?),
         _ => return Err(Fault::Shape.into()),
     };

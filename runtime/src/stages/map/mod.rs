@@ -9,7 +9,7 @@ mod chain;
 mod frame;
 mod inputs;
 mod step;
-#[cfg(x86_simd)]
+#[cfg(native_simd)]
 mod wide;
 
 pub(crate) use chain::{Domain, run};

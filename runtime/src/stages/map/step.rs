@@ -22,13 +22,15 @@ pub(super) fn run(
 ) -> Result<(), Error> {
     // Tells the compiler that there is no loop where a block is one row.
     let rows = if ROWS_PER_STEP == 1 { rows.span(0, 1)? } else { rows };
-    #[cfg(x86_simd)]
-    let done = frame.machine.vectorised(
-        #[inline(always)]
-        || super::wide::run(frame, step, rows),
-    );
-    #[cfg(x86_simd)]
-    let Some(rows @ [_, ..]) = rows.get(done..) else { return Ok(()) };
+    #[cfg(native_simd)]
+    if step.op != Op::Dense
+        && frame.machine.vectorised(
+            #[inline(always)]
+            || super::wide::run(frame, step, rows),
+        )
+    {
+        return Ok(());
+    }
     let outcome = match step.op {
         Op::Attributes | Op::Label | Op::Weight | Op::Added | Op::Nodes | Op::Seed => {
             return rows.iter().try_for_each(|row| inputs::read(frame, step, row));

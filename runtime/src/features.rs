@@ -6,7 +6,7 @@
 //!
 //! Any of the parts may be empty.
 
-use crate::colours::{Colours, canonical_bits, hash, mix, quick_hash};
+use crate::colours::{Colours, hash, mix, quick_hash, same};
 use crate::error::{At, Fault};
 use crate::format::{EncodingRecord, NumberType, check_names, padded};
 use crate::ieee::{add, mul, sub};
@@ -73,7 +73,7 @@ impl<'a> Encoding<'a> {
         machine.vectorised(
             #[inline(always)]
             || {
-                self.colour(colours)?;
+                self.colour(machine, colours)?;
                 colours.prepare(machine)
             },
         )
@@ -94,7 +94,7 @@ impl<'a> Encoding<'a> {
     }
 
     #[cfg_attr(simd, inline(always))]
-    fn colour(&self, colours: &mut Colours<'_>) -> Result<(), Fault> {
+    fn colour(&self, machine: Machine, colours: &mut Colours<'_>) -> Result<(), Fault> {
         let graph = colours.graph;
         let label = |node| graph.labels().get(node).map_or(0, |label: &Label| label.code() as u32);
         // The same colours and keys as below, sooner: `mix` gives each label a key of its own.
@@ -104,16 +104,18 @@ impl<'a> Encoding<'a> {
         let attributes = |node| self.attributes_of(&graph, node);
         let structure = |node| self.structure(&graph, node);
         let is_orderless = colours.is_orderless();
-        let hash = |values| if is_orderless { quick_hash(values) } else { hash(values) };
         colours.start(
             #[inline(always)]
-            |node| mix(mix(0, label(node)), structure(node).wrapping_add(hash(attributes(node)))),
+            |node| {
+                let values = attributes(node);
+                let hash = if is_orderless { quick_hash(values) } else { hash(machine, values) };
+                mix(mix(0, label(node)), structure(node).wrapping_add(hash))
+            },
             #[cfg_attr(simd, inline(always))]
             |a, b| {
                 label(a) == label(b)
                     && structure(a) == structure(b)
-                    && (attributes(a).iter().zip(attributes(b)))
-                        .all(|(a, b)| canonical_bits(a) == canonical_bits(b))
+                    && same(machine, attributes(a), attributes(b))
             },
         )
     }

@@ -106,12 +106,7 @@ impl<'a> Tensors<'a> {
 
     /// The dense steps that `records` describe.
     pub fn chain(self, records: &'a [u8]) -> DenseChain<'a> {
-        DenseChain {
-            tensors: self,
-            records,
-            #[cfg(feature = "batch")]
-            decoded: &[],
-        }
+        DenseChain { tensors: self, records }
     }
 
     /// The words that a row of `channels` activations takes.
@@ -134,11 +129,8 @@ pub(crate) fn check_floats(floats: &[f32]) -> Result<(), Error> {
 /// A run of dense steps, decoded as they are needed, so that a model of any depth takes no RAM.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DenseChain<'a> {
-    pub tensors: Tensors<'a>,
-    pub records: &'a [u8],
-    /// The same steps, if a host has decoded them.
-    #[cfg(feature = "batch")]
-    pub decoded: &'a [Dense<'a>],
+    tensors: Tensors<'a>,
+    records: &'a [u8],
 }
 
 impl<'a> DenseChain<'a> {
@@ -150,19 +142,6 @@ impl<'a> DenseChain<'a> {
     #[cfg_attr(x86_simd, inline(always))]
     #[cfg_attr(not(x86_simd), inline(never))]
     pub fn pop(&mut self) -> Result<Dense<'a>, Fault> {
-        #[cfg(feature = "batch")]
-        if let Some(&first) = self.decoded.split_off_first() {
-            if self.decoded.is_empty() {
-                self.records = &[];
-            }
-            return Ok(first);
-        }
-        self.decode()
-    }
-
-    #[cfg_attr(feature = "batch", inline(never))]
-    #[cfg_attr(not(feature = "batch"), inline(always))]
-    fn decode(&mut self) -> Result<Dense<'a>, Fault> {
         let record: DenseRecord = take(&mut self.records).map_err(|_| Fault::Shape)?;
         let (Tensor { number, layout, offset }, integer) = (record.tensor, self.tensors.integer);
         let kind = if self.tensors.is_shifted() {

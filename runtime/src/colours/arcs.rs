@@ -4,10 +4,12 @@
 //! After it, whatever is computed for an arc depends only on its data and its ends' colours. So a
 //! node's arcs, in the order of their keys, give the same sums as those of any node of its colour.
 
-use super::keys::{canonical_bits, hash, mix};
+use super::arc_data::ArcData;
+use super::keys::{arc_key, mix};
 use super::palette::{Palette, Partition};
 use crate::Graph;
 use crate::error::{At, Fault};
+use crate::kernels::Machine;
 use crate::sort::sort_by_table;
 
 /// Each node's arcs in one direction.
@@ -16,7 +18,7 @@ pub(crate) struct ArcLists<'w> {
     /// By node: where its list ends.
     ends: &'w [u32],
     /// Arcs, sorted by key within a node's list.
-    order: &'w mut [u32],
+    pub(super) order: &'w mut [u32],
     /// By arc: the node at its other end.
     far: &'w [u32],
 }
@@ -65,34 +67,12 @@ impl<'w> ArcLists<'w> {
     }
 }
 
-/// The words that tell an arc from others between the same colours.
-#[cfg_attr(x86_simd, inline(always))]
-#[cfg_attr(not(x86_simd), inline(never))]
-pub(super) fn data<'g>(graph: &Graph<'g>, attributes: usize, arc: u32) -> (u32, &'g [f32], u32) {
-    let arc = arc as usize;
-    (
-        graph.arc_labels().get(arc).map_or(0, |label| label.code() as u32),
-        graph.arc_attributes().span(arc * attributes, attributes).unwrap_or_default(),
-        graph.arc_weights().get(arc).map_or(0, canonical_bits),
-    )
-}
-
-/// What an arc's [`data`] adds to its key.
-#[inline(always)]
-pub(super) fn key_parts((label, attributes, weight): (u32, &[f32], u32), is_loop: bool) -> [u32; 3] {
-    [label, weight, hash(attributes).wrapping_add(is_loop.into())]
-}
-
-/// `far` is the key of the node at its other end.
-#[inline(always)]
-pub(super) fn arc_key(far: u32, [label, weight, rest]: [u32; 3]) -> u32 {
-    mix(mix(mix(far, label), weight), rest)
-}
-
 /// One round. `lists` are the incoming, then the outgoing if they count. It leaves each node's
 /// senders in `senders`, as the plain round does.
-#[inline(never)]
+#[cfg_attr(native_simd, inline(always))]
+#[cfg_attr(not(native_simd), inline(never))]
 pub(super) fn refine(
+    machine: Machine,
     graph: &Graph<'_>,
     lists: &mut [ArcLists<'_>],
     [before, now]: [&mut Partition<'_>; 2],
@@ -101,7 +81,7 @@ pub(super) fn refine(
 ) -> Result<(), Fault> {
     let colours = &*before.colour;
     let key_of = |node: usize| before.key.at(colours.at(node)? as usize);
-    let width = graph.arc_attributes().len().checked_div(graph.arcs()).unwrap_or(0);
+    let data = ArcData::of(graph);
     for (node, key) in now.key.iter_mut().enumerate() {
         *key = key_of(node)?;
     }
@@ -113,7 +93,7 @@ pub(super) fn refine(
             let mut sum = 0_u32;
             for &arc in &*list {
                 let other = far.at(arc as usize)? as usize;
-                let parts = key_parts(data(graph, width, arc), other == node);
+                let parts = data.key_parts(machine, arc, other == node);
                 let key = arc_key(key_of(other)?, parts);
                 senders.put(arc as usize, key)?;
                 sum = sum.wrapping_add(key);
@@ -126,17 +106,16 @@ pub(super) fn refine(
     for (sender, &arc) in senders.iter_mut().zip(&*incoming.order) {
         *sender = colours.at(incoming.far(arc)?)?;
     }
-    palette.paint(now, |a, b| {
+    palette.paint(now, #[cfg_attr(native_simd, inline(always))] |a, b| {
         let mut alike = colours.at(a)? == colours.at(b)?;
         for lists in &*lists {
             let (of_a, of_b) = (lists.of(a)?, lists.of(b)?);
             alike &= of_a.len() == of_b.len();
             for (&x, &y) in of_a.iter().zip(of_b) {
                 let (from_a, from_b) = (lists.far(x)?, lists.far(y)?);
-                let (x, y) = (data(graph, width, x), data(graph, width, y));
                 alike &= colours.at(from_a)? == colours.at(from_b)?
-                    && (from_a == a, x.0, x.2) == (from_b == b, y.0, y.2)
-                    && x.1.iter().zip(y.1).all(|(x, y)| canonical_bits(x) == canonical_bits(y));
+                    && (from_a == a) == (from_b == b)
+                    && data.same(machine, x, y);
             }
         }
         Ok(alike)

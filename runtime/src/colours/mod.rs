@@ -9,6 +9,8 @@
 //! unless two unlike neighbours of one node collide in all 32 bits.
 
 #[cfg(feature = "edges")]
+mod arc_data;
+#[cfg(feature = "edges")]
 mod arcs;
 mod keys;
 mod palette;
@@ -18,7 +20,9 @@ mod shared;
 #[cfg(x86_simd)]
 mod small;
 
-pub(crate) use keys::{canonical_bits, hash, mix, quick_hash};
+pub(crate) use keys::{hash, mix, quick_hash, same};
 pub(crate) use refinement::{Colours, Neighbourhood};
 #[cfg(feature = "batch")]
 pub(crate) use shared::Shared;
+#[cfg(all(native_simd, feature = "edges"))]
+pub(crate) use arc_data::Kinds;

@@ -130,26 +130,49 @@ impl<'w> Colours<'w> {
     #[inline(always)]
     #[cfg_attr(not(x86_simd), allow(unused_variables))]
     pub fn prepare(&mut self, machine: Machine) -> Result<(), Fault> {
+        #[cfg(feature = "edges")]
+        let directions = self.directions;
+        #[cfg(not(feature = "edges"))]
+        let directions = 0;
+        // The portable kernels keep to the general rounds, so that tests can hold one against the other.
+        #[cfg(x86_simd)]
+        if directions < 2 && !self.is_batch() {
+            Small::start(&mut self.small, machine, (&self.graph, self.now.colour), directions > 0);
+            #[cfg(feature = "batch")]
+            self.shared.take_if(|_| self.small.is_some());
+        }
         #[cfg(feature = "batch")]
         if let Some(shared) = &mut self.shared {
             let colours = (&*self.now.colour, self.palette.count);
-            return shared.start(&self.graph, self.ends, colours, self.directions > 0);
-        }
-        #[cfg(feature = "edges")]
-        if self.directions > 0 {
-            return Ok(());
-        }
-        // The portable kernels keep to the general round, so that tests can hold one against the other.
-        #[cfg(x86_simd)]
-        if machine.has_simd() && self.count() < self.graph.nodes() {
-            self.small = Small::new(&self.graph, self.now.colour);
+            return shared.start(machine, &self.graph, self.ends, colours, directions > 0);
         }
         Ok(())
     }
 
+    #[inline(always)]
+    pub fn is_batch(&self) -> bool {
+        #[cfg(feature = "batch")]
+        return self.ends.is_some();
+        #[cfg(not(feature = "batch"))]
+        false
+    }
+
+    /// The kinds of arcs, where a host's rounds have found them.
+    #[cfg(all(native_simd, feature = "edges"))]
+    #[inline(always)]
+    pub fn kinds(&self) -> Option<super::arc_data::Kinds<'_>> {
+        #[cfg(x86_simd)]
+        if let Some(small) = &self.small {
+            return small.kinds();
+        }
+        #[cfg(feature = "batch")]
+        return self.shared.as_deref().map(Shared::kinds);
+        #[cfg(not(feature = "batch"))]
+        None
+    }
+
     /// One round of refinement.
     #[inline(never)]
-    #[cfg_attr(not(x86_simd), allow(unused_variables))]
     pub fn refine(&mut self, machine: Machine) -> Result<(), Fault> {
         if self.stable {
             return Ok(());
@@ -171,12 +194,12 @@ impl<'w> Colours<'w> {
         #[cfg(x86_simd)]
         let done = machine.vectorised(
             #[inline(always)]
-            || self.refine_small(machine),
+            || self.refine_small(),
         )?;
         #[cfg(not(x86_simd))]
         let done = false;
         if !done {
-            self.refine_any()?;
+            self.refine_any(machine)?;
         }
         self.stable = self.count() == count;
         Ok(())
@@ -185,11 +208,15 @@ impl<'w> Colours<'w> {
     /// Returns whether it could run the round. If not, it will run no later one either.
     #[cfg(x86_simd)]
     #[inline(always)]
-    fn refine_small(&mut self, machine: Machine) -> Result<bool, Fault> {
-        let Self { graph, now, before, palette, senders, small: Some(small), .. } = self else {
+    fn refine_small(&mut self) -> Result<bool, Fault> {
+        let Self { now, before, palette, senders, small: Some(small), .. } = self else {
             return Ok(false);
         };
-        let done = small.refine(machine, graph, before, now, palette, senders)?;
+        #[cfg(feature = "edges")]
+        let order = &mut *self.lists[0].order;
+        #[cfg(not(feature = "edges"))]
+        let order = &mut [];
+        let done = small.refine((before, now), palette, [senders, order])?;
         if !done {
             self.small = None;
         }
@@ -197,17 +224,16 @@ impl<'w> Colours<'w> {
     }
 
     #[inline(always)]
-    fn refine_any(&mut self) -> Result<(), Fault> {
+    #[cfg_attr(not(feature = "edges"), allow(unused_variables))]
+    fn refine_any(&mut self, machine: Machine) -> Result<(), Fault> {
         #[cfg(feature = "edges")]
         // Only a fused loop takes a plain round.
         if self.directions > 0 || !cfg!(fused) {
             let Self { graph, now, before, palette, senders, lists, directions, .. } = self;
-            return arcs::refine(
-                graph,
-                lists.span_mut(0, *directions)?,
-                [before, now],
-                palette,
-                senders,
+            let lists = lists.span_mut(0, *directions)?;
+            return machine.vectorised(
+                #[inline(always)]
+                || arcs::refine(machine, graph, lists, [before, now], palette, senders),
             );
         }
         if cfg!(simd) && self.count() == 1 {
@@ -332,6 +358,16 @@ impl<'w> Colours<'w> {
         self.before.colour
     }
 
+    /// The arcs into a colour's first `node` in the order of their keys, and their senders' colours
+    /// before the round.
+    #[cfg(all(native_simd, feature = "edges"))]
+    #[inline(always)]
+    pub fn arcs_of(&self, node: usize) -> Result<[&[u32]; 2], Fault> {
+        let arcs = self.graph.arcs_into(node)?;
+        let lists = self.lists[0].order.get(arcs.clone()).zip(self.senders.get(arcs));
+        lists.map(Into::into).ok_or(Fault::Shape)
+    }
+
     /// Each node's arcs. Once a round has run, they are in the order of their keys.
     #[cfg(feature = "edges")]
     pub fn arc_lists(&self, outgoing: bool) -> Result<&ArcLists<'w>, Fault> {
@@ -390,11 +426,6 @@ impl<'w> Colours<'w> {
         {
             self.shared = Some(shared);
         }
-    }
-
-    #[inline(always)]
-    pub fn is_batch(&self) -> bool {
-        self.ends.is_some()
     }
 
     /// The nodes of each graph of a batch.

@@ -197,6 +197,16 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// For lists that were checked before; `parallel` if one names a neighbour twice. Should they not
+    /// be sound, a run gives an error or a wrong result.
+    #[doc(hidden)]
+    #[inline]
+    pub fn known_to_be_sound(offsets: &'a [u32], neighbours: &'a [u32], parallel: bool) -> Self {
+        let mut graph = Self::from_checked(offsets.get(1..).unwrap_or_default(), neighbours);
+        graph.arc_data.parallel = parallel.into();
+        graph
+    }
+
     /// Adds a label for each arc.
     #[must_use]
     pub fn with_arc_labels(mut self, labels: &'a [Label]) -> Self {

@@ -3,7 +3,7 @@
 //! Activations are rows of numbers, each padded to a multiple of [`LANES`](crate::format::LANES).
 
 #[cfg(x86_simd)]
-mod bytes;
+mod avx2;
 #[cfg(feature = "float")]
 mod float;
 #[cfg(feature = "functions")]
@@ -22,7 +22,7 @@ mod pool;
 mod tanh;
 
 #[cfg(x86_simd)]
-pub(crate) use bytes::Bytes;
+pub(crate) use avx2::{Avx2, Bytes, Words};
 #[cfg(feature = "program")]
 pub(crate) use float::rows as float_rows;
 #[cfg(all(native_simd, feature = "program"))]

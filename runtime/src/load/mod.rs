@@ -55,13 +55,11 @@ pub(crate) fn decoded<'m>(body: &Body<'m>) -> crate::stages::Decoded<'m> {
 
     let (mut records, mut layers) = (body.layers, Vec::new());
     while let Ok(fused) = take_layer(&mut records, body.tensors) {
-        let chains = [fused.layer.message, fused.layer.update, fused.head];
-        let steps = chains.map(|mut chain| core::iter::from_fn(|| chain.pop().ok()).collect());
-        layers.push((fused, steps));
+        layers.push(fused.decoded());
     }
     let parting = body.plan.as_ref().map_or(Ok(None), v2::parting);
     let iterates = |kind: &_| matches!(kind, &crate::format::LayerKind::Gesn { .. });
-    let takes_batches = parting.is_ok() && !layers.iter().any(|(fused, _)| iterates(&fused.kind));
+    let takes_batches = parting.is_ok() && !layers.iter().any(|fused| iterates(&fused.kind));
     crate::stages::Decoded { layers, parting: parting.unwrap_or_default(), takes_batches }
 }
 

@@ -4,8 +4,7 @@
 
 use super::body::Body;
 use crate::Error;
-use crate::stages::{Pass, Room, Rooms, Stage, check_layer, next_layer, take_layer, without_fused_loops};
-use crate::tensor::DenseChain;
+use crate::stages::{Pass, Room, Rooms, Stage, Layers, check_layer, take_layer, without_fused_loops};
 
 /// Checks that each step takes what the one before gives, and gives the header's sizes.
 #[cfg_attr(feature = "program", inline(never))]
@@ -45,20 +44,27 @@ pub(super) fn run_stages<'w>(body: &Body<'w>, pass: &mut Pass<'w, '_>) -> Result
     let (mut input, mut output) = (Room { offset: 0, words }, Room { offset: words, words });
     let messages = Room { offset: 2 * words, words: message };
     let mut rows = Stage::Encode { encoding: &body.encoding, to: input }.run(pass)?;
-    let mut head: DenseChain<'_> = body.tensors.chain(body.input_head);
-    let mut records = body.layers;
+    let mut head = body.tensors.chain(body.input_head);
+    let mut layers = Layers::new(body.layers, body.tensors, pass);
+    #[cfg(feature = "batch")]
+    let mut decoded_head = None;
+    #[cfg(not(feature = "batch"))]
+    let decoded_head = None;
     loop {
         Stage::Observe { table: input, rows }.run(pass)?;
         if !head.is_empty() {
-            let (head, pooling) = (head.pop()?, body.pooling);
+            let (head, pooling) = (&decoded_head.map_or_else(|| head.pop(), Ok)?, body.pooling);
             Stage::Share { head, pooling, input, spare: output }.run(pass)?;
         }
-        if records.is_empty() {
+        if layers.is_empty() {
             return Ok(());
         }
-        let layer = &next_layer(pass, pass.observed - 1, &mut records, body.tensors)?;
+        let room = &mut None;
+        let layer = layers.pop(room)?;
         let rooms = Rooms { input, width: rows.width, output, messages, spare: input };
         rows = Stage::Fused { layer, rooms }.run(pass)?;
         (head, input, output) = (layer.head, output, input);
+        #[cfg(feature = "batch")]
+        (decoded_head = layer.decoded_head);
     }
 }

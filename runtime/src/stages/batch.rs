@@ -4,11 +4,12 @@
 use bytemuck::cast_slice_mut;
 
 use super::pass::{Pass, Room, table};
+use super::share::{FEW, by_nodes};
 use super::update::project;
 use crate::error::{At, Fault};
-use crate::format::{Operand, Pooling, padded};
-use crate::ieee::{add, div, from_count};
-use crate::kernels::{Number, finite, pool};
+use crate::format::{Operand, Pooling};
+use crate::ieee::add;
+use crate::kernels::{Number, finite, pool_rows};
 use crate::tensor::Dense;
 
 /// As [`share::run`](super::share::run). A graph's logits, and its CAM, follow those of the one before.
@@ -29,25 +30,16 @@ pub(super) fn share<N: Number>(
         #[inline(always)]
         || {
             for (nodes, logits) in graphs.zip(logits.chunks_mut(classes.max(1))) {
-                let (colours, shares) = (colours.span(nodes.start, nodes.len())?, room.span_mut(0, nodes.len())?);
-                for (class, logit) in logits.iter_mut().enumerate() {
-                    for (share, &colour) in shares.iter_mut().zip(colours) {
-                        *share = outputs.at(colour as usize * padded(classes) + class)?.real(head.unit());
-                    }
-                    match pooling {
-                        Pooling::Sum => {}
-                        Pooling::Mean => {
-                            shares.iter_mut().for_each(|share| *share = div(*share, from_count(nodes.len())));
-                        }
-                    }
-                    // A share that is not finite leaves its sum so.
-                    *logit = add(*logit, pool(shares, &[]));
-                    let first = nodes.start * classes + class * nodes.len();
-                    let cam = cam.span_mut(first, nodes.len()).unwrap_or_default();
-                    cam.iter_mut().zip(&*shares).for_each(|(cam, &share)| *cam = add(*cam, share));
+                let (colours, count) = (colours.span(nodes.start, nodes.len())?, nodes.len());
+                let cam = cam.span_mut(nodes.start * classes, count * classes).unwrap_or_default();
+                if count <= FEW {
+                    by_nodes(head, pooling, outputs, colours, [logits, cam], &mut [0.0; FEW])?;
+                } else {
+                    let shares = room.span_mut(0, count)?;
+                    by_nodes(head, pooling, outputs, colours, [logits, cam], shares)?;
                 }
             }
-            finite(logits).and(finite(cam))
+            Ok(())
         },
     )
 }
@@ -98,7 +90,7 @@ pub(super) fn pool_nodes(
                 let colours = colours.of_nodes().span(nodes.start, nodes.len())?;
                 let row = |colour: u32| (*tables).span(start + colour as usize * table.words(), width);
                 let pooled = rows.span_mut(first + graph * to.words(), width)?;
-                crate::kernels::pool_rows(colours, row, maximum, pooled)?;
+                pool_rows(colours, row, maximum, pooled)?;
             }
             Ok(())
         },

@@ -104,7 +104,7 @@ impl Convolution {
         if matches!(self.own, Own::AsNeighbour(_)) && pass.colours.graph.has_parallel_arcs() {
             pass.colours.put_repeated_loops_last()?;
         }
-        update::<N>(pass, rooms, layer.update, stride, |machine, input, block| {
+        update::<N>(pass, rooms, layer, stride, |machine, input, block| {
             machine.vectorised(
                 #[inline(always)]
                 || match self {

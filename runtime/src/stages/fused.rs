@@ -33,26 +33,60 @@ pub(crate) fn take_layer<'a>(
 ) -> Result<Fused<'a>, Error> {
     let LayerRecord { kind, fixed_point, message, update, head } = take(records)?;
     let [message, update, head] = [message, update, head].map(|steps| tensors.chain(steps));
-    Ok(Fused { kind, layer: Layer { fixed_point, message, update }, head })
+    let layer = Layer {
+        fixed_point,
+        message,
+        update,
+        #[cfg(feature = "batch")]
+        decoded_update: None,
+    };
+    Ok(Fused {
+        kind,
+        layer,
+        head,
+        #[cfg(feature = "batch")]
+        decoded_head: None,
+    })
 }
 
-/// The layer at `index`, which is the first of `records`. Those are empty after the last.
-#[inline(always)]
-#[cfg_attr(not(feature = "batch"), allow(unused_variables))]
-pub(crate) fn next_layer<'a>(
-    pass: &Pass<'a, '_>,
-    index: usize,
-    records: &mut &'a [u8],
+/// The layers of a model, one after another.
+pub(crate) struct Layers<'a> {
+    records: &'a [u8],
     tensors: Tensors<'a>,
-) -> Result<Fused<'a>, Error> {
     #[cfg(feature = "batch")]
-    if let Some(decoded) = pass.decoded {
-        if index + 1 == decoded.layers.len() {
-            *records = &[];
+    decoded: Option<&'a [Fused<'a>]>,
+}
+
+impl<'a> Layers<'a> {
+    #[inline(always)]
+    #[cfg_attr(not(feature = "batch"), allow(unused_variables))]
+    pub fn new(records: &'a [u8], tensors: Tensors<'a>, pass: &Pass<'a, '_>) -> Self {
+        Self {
+            records,
+            tensors,
+            #[cfg(feature = "batch")]
+            decoded: pass.decoded.map(|decoded| decoded.layers.as_slice()),
         }
-        return decoded.layer(index).ok_or(Error::Malformed);
     }
-    take_layer(records, tensors)
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        #[cfg(feature = "batch")]
+        if let Some(decoded) = self.decoded {
+            return decoded.is_empty();
+        }
+        self.records.is_empty()
+    }
+
+    /// Takes the first, which must exist. Unless a host has decoded it, it does so into `room`.
+    #[inline(always)]
+    pub fn pop<'r>(&mut self, room: &'r mut Option<Fused<'a>>) -> Result<&'r Fused<'a>, Error> {
+        #[cfg(feature = "batch")]
+        if let Some(decoded) = &mut self.decoded {
+            return decoded.split_off_first().ok_or(Error::Malformed);
+        }
+        Ok(room.insert(take_layer(&mut self.records, self.tensors)?))
+    }
 }
 
 /// Checks a layer that is given `inputs` channels.

@@ -3,7 +3,7 @@
 use super::pass::Room;
 use crate::error::Fault;
 use crate::format::{FixedPoint, LayerKind};
-use crate::tensor::DenseChain;
+use crate::tensor::{Dense, DenseChain};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fused<'a> {
@@ -11,9 +11,20 @@ pub(crate) struct Fused<'a> {
     pub layer: Layer<'a>,
     /// In version 1, the columns of the classifier that read the layer.
     pub head: DenseChain<'a>,
+    /// The same, if a host has decoded them.
+    #[cfg(feature = "batch")]
+    pub decoded_head: Option<Dense<'a>>,
 }
 
 impl Fused<'_> {
+    /// Decodes the steps that every graph goes through.
+    #[cfg(feature = "batch")]
+    pub fn decoded(mut self) -> Self {
+        self.layer.decoded_update = Steps::of(self.layer.update).ok();
+        self.decoded_head = { self.head }.pop().ok();
+        self
+    }
+
     /// The channels that it is made for.
     pub fn inputs(&self) -> Result<usize, Fault> {
         let Layer { mut message, mut update, .. } = self.layer;
@@ -27,11 +38,31 @@ impl Fused<'_> {
 }
 
 /// The numbers of a fused loop.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Layer<'a> {
     pub fixed_point: FixedPoint,
     pub message: DenseChain<'a>,
     pub update: DenseChain<'a>,
+    /// The same, if a host has decoded it.
+    #[cfg(feature = "batch")]
+    pub decoded_update: Option<Steps<'a>>,
+}
+
+/// An update. Most have one or two steps, which are then decoded once and not for each block.
+#[derive(Clone, Debug)]
+pub(crate) struct Steps<'a> {
+    pub first: Dense<'a>,
+    pub second: Option<Dense<'a>>,
+    pub rest: DenseChain<'a>,
+}
+
+impl<'a> Steps<'a> {
+    #[inline(always)]
+    pub fn of(mut rest: DenseChain<'a>) -> Result<Self, Fault> {
+        let first = rest.pop()?;
+        let second = if rest.is_empty() { None } else { Some(rest.pop()?) };
+        Ok(Self { first, second, rest })
+    }
 }
 
 /// The tables of a fused loop.

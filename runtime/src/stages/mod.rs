@@ -26,7 +26,7 @@ mod update;
 
 #[cfg(feature = "batch")]
 pub(crate) use decoded::{Decoded, Parting};
-pub(crate) use fused::{check_layer, next_layer, take_layer, without_fused_loops};
+pub(crate) use fused::{Layers, check_layer, take_layer, without_fused_loops};
 pub(crate) use layer::{Rooms, Written};
 #[cfg(feature = "program")]
 pub(crate) use map::{Domain, Sources};

@@ -66,7 +66,7 @@ pub(super) fn run(
     pass.colours.refine(pass.machine)?;
     // Its rows are too wide to be gathered into a table.
     let rooms = &Rooms { spare: Room::default(), ..*rooms };
-    update(pass, rooms, layer.update, stride, |machine, input, block| {
+    update(pass, rooms, layer, stride, |machine, input, block| {
         machine.vectorised(
             #[inline(always)]
             || gather.block(machine, input, block),

@@ -28,8 +28,52 @@ pub(super) fn run<N: Number>(
     project::<N>(pass, head, input, spare)?;
     pass.machine.vectorised(
         #[inline(always)]
-        || spread::<N>(pass, head, pooling, spare),
+        || {
+            #[cfg(native_simd)]
+            if pass.colours.graph.nodes() <= FEW {
+                let outputs = table::<N>(pass.memory, pass.colours.graph.nodes(), *spare)?;
+                let results = [&mut *pass.logits, pass.cam];
+                return by_nodes(head, pooling, outputs, pass.colours.of_nodes(), results, &mut [0.0; FEW]);
+            }
+            spread::<N>(pass, head, pooling, spare)
+        },
     )
+}
+
+/// So few nodes are pooled soonest one by one, in a list of fixed length.
+#[cfg(any(native_simd, feature = "batch"))]
+pub(super) const FEW: usize = 32;
+
+/// As [`spread`], for the nodes that have these `colours`. Past them, `shares` holds zeros.
+#[cfg(any(native_simd, feature = "batch"))]
+#[inline(always)]
+pub(super) fn by_nodes<N: Number>(
+    head: &Dense<'_>,
+    pooling: Pooling,
+    outputs: &[N],
+    colours: &[u32],
+    [logits, cam]: [&mut [f32]; 2],
+    shares: &mut [f32],
+) -> Result<(), Fault> {
+    let (nodes, mut carries) = (colours.len(), 0);
+    for (class, logit) in logits.iter_mut().enumerate() {
+        let mut cam = cam.span_mut(class * nodes, nodes).unwrap_or_default().iter_mut();
+        for (share, &colour) in shares.iter_mut().zip(colours) {
+            *share = outputs.at(colour as usize * padded(head.outputs) + class)?.real(head.unit());
+            match pooling {
+                Pooling::Sum => {}
+                Pooling::Mean => *share = div(*share, from_count(nodes)),
+            }
+            if let Some(cam) = cam.next() {
+                *cam = add(*cam, *share);
+                carries |= crate::kernels::carry(*cam);
+            }
+        }
+        // A share that is not finite leaves the sum so.
+        *logit = add(*logit, pool(shares, &[]));
+        carries |= crate::kernels::carry(*logit);
+    }
+    if carries < 0 { Err(Fault::NonFinite) } else { Ok(()) }
 }
 
 /// Pools the outputs of `head`, which are in `room` by colour, and gives each node its own.

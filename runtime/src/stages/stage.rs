@@ -27,7 +27,7 @@ pub(crate) enum Stage<'s> {
     /// Shows a table to the observer, as the next layer.
     Observe { table: Room, rows: Written },
     /// Adds a linear readout of a table to the logits and to CAM.
-    Share { head: Dense<'s>, pooling: Pooling, input: Room, spare: Room },
+    Share { head: &'s Dense<'s>, pooling: Pooling, input: Room, spare: Room },
     /// Runs a chain of steps on each row of a domain.
     #[cfg(feature = "program")]
     Map { domain: Domain, steps: &'s [Step], sources: &'s Sources<'s> },
@@ -91,7 +91,7 @@ impl Stage<'_> {
             }
             #[cfg(feature = "batch")]
             Self::Share { head, pooling, input, spare } if pass.colours.is_batch() => {
-                with_number!(pass, N => batch::share::<N>(pass, &head, pooling, &input, &spare))?;
+                with_number!(pass, N => batch::share::<N>(pass, head, pooling, &input, &spare))?;
             }
             #[cfg(feature = "batch")]
             Self::Pool { table, to, maximum } if pass.colours.is_batch() => {
@@ -106,7 +106,7 @@ impl Stage<'_> {
                 batch::attribute(pass, table, output)?;
             }
             Self::Share { head, pooling, input, spare } => {
-                with_number!(pass, N => share::run::<N>(pass, &head, pooling, &input, &spare))
+                with_number!(pass, N => share::run::<N>(pass, head, pooling, &input, &spare))
                     .map_err(in_readout)?;
             }
             #[cfg(feature = "program")]

@@ -2,13 +2,13 @@
 
 use core::ops::Range;
 
-use super::layer::{Rooms, Written};
+use super::layer::{Layer, Rooms, Steps, Written};
 use super::pass::{Pass, Room, share_out};
 use crate::colours::Colours;
 use crate::error::{At, Fault};
 use crate::format::{LANES, padded};
 use crate::kernels::{Machine, Number, Rows, copy};
-use crate::tensor::{Dense, DenseChain};
+use crate::tensor::Dense;
 
 /// What is gathered from. Rows are stored by the colours before the round.
 pub(super) struct Input<'i, N> {
@@ -38,12 +38,12 @@ pub(super) struct Block<'b, N> {
     pub spare: &'b mut [N],
 }
 
-/// Takes each colour of the round that has just run through `gather` and the dense `steps` into the output.
+/// Takes each colour of the round that has just run through `gather` and the layer's update into the output.
 #[inline(always)]
 pub(super) fn update<N: Number>(
     pass: &mut Pass<'_, '_>,
     rooms: &Rooms,
-    mut steps: DenseChain<'_>,
+    layer: &Layer<'_>,
     stride: usize,
     gather: impl Fn(&mut Machine, &Input<'_, N>, Block<'_, N>) -> Result<(), Fault>,
 ) -> Result<Written, Fault> {
@@ -52,9 +52,13 @@ pub(super) fn update<N: Number>(
     let ([values, messages, output], scratch) =
         share_out::<N>(memory, *scratch, colours.graph.nodes(), tables)?;
     let (rows, spare) = scratch.split_at_mut_checked(scratch.len() / 2).ok_or(Fault::Shape)?;
-    // Most updates have one or two steps, which are then decoded once and not for each block.
-    let first = steps.pop()?;
-    let second = if steps.is_empty() { None } else { Some(steps.pop()?) };
+    #[cfg(feature = "batch")]
+    let steps = match &layer.decoded_update {
+        Some(steps) => steps,
+        None => &Steps::of(layer.update)?,
+    };
+    #[cfg(not(feature = "batch"))]
+    let steps = &Steps::of(layer.update)?;
     let (count, mut done) = (colours.count(), 0);
     // A chip has no room for a block. But where no later stage reads the input, all colours can be
     // gathered into the output, and go to the input's table and back.
@@ -62,11 +66,11 @@ pub(super) fn update<N: Number>(
     let all_at_once = !cfg!(simd)
         && rooms.spare.words > 0
         && rooms.spare.offset == rooms.input.offset
-        && steps.is_empty()
+        && steps.rest.is_empty()
         && fits(output, stride)
-        && fits(values, padded(first.outputs));
+        && fits(values, padded(steps.first.outputs));
     let block = if all_at_once { count } else { *block };
-    let mut chain = Update { first, second, rest: steps, stride, rows, spare, output };
+    let mut chain = Update { steps, stride, rows, spare, output };
     // An empty graph takes one empty block, which finds the number of outputs.
     loop {
         let input = Rows { values, stride: padded(rooms.width) };
@@ -87,9 +91,7 @@ pub(super) fn update<N: Number>(
 }
 
 struct Update<'u, N> {
-    first: Dense<'u>,
-    second: Option<Dense<'u>>,
-    rest: DenseChain<'u>,
+    steps: &'u Steps<'u>,
     stride: usize,
     rows: &'u mut [N],
     spare: &'u mut [N],
@@ -106,22 +108,22 @@ impl<N: Number> Update<'_, N> {
         count: usize,
     ) -> Result<Written, Fault> {
         let gathered = Rows { values: self.output, stride: self.stride };
-        N::dense(machine, &self.first, gathered, count, table)?;
-        let stride = padded(self.first.outputs);
-        match &self.second {
+        N::dense(machine, &self.steps.first, gathered, count, table)?;
+        let stride = padded(self.steps.first.outputs);
+        match &self.steps.second {
             Some(second) => {
                 N::dense(machine, second, Rows { values: table, stride }, count, self.output)?;
             }
             None => copy(self.output, (*table).span(0, count * stride)?),
         }
-        let last = self.second.as_ref().unwrap_or(&self.first);
+        let last = self.steps.second.as_ref().unwrap_or(&self.steps.first);
         Ok(Written { width: last.outputs, unit: last.unit() })
     }
 
     /// Takes a gathered block through the steps, the last of which writes to the output.
     #[inline(never)]
     fn apply(&mut self, machine: &mut Machine, colours: Range<usize>) -> Result<Written, Fault> {
-        let (mut dense, mut second, mut rest) = (&self.first, self.second.as_ref(), self.rest);
+        let (mut dense, mut second, mut rest) = (&self.steps.first, self.steps.second.as_ref(), self.steps.rest);
         let (mut rows, mut spare, mut stride) = (&mut *self.rows, &mut *self.spare, self.stride);
         let mut decoded;
         loop {

@@ -6,10 +6,11 @@ use core::ops::Range;
 use super::interner::{Interner, stir};
 use super::kinds::Kinds;
 use crate::Graph;
-use crate::colours::arcs::{ArcLists, arc_key};
-use crate::colours::keys::mix;
+use crate::colours::arcs::ArcLists;
+use crate::colours::keys::{arc_key, mix};
 use crate::colours::palette::{Palette, Partition};
 use crate::error::{At, Fault};
+use crate::kernels::Machine;
 
 /// Up to this many arcs into a node are sorted without a branch.
 const DEGREE: usize = 4;
@@ -73,6 +74,7 @@ impl Shared {
     #[inline(always)]
     pub(in crate::colours) fn start(
         &mut self,
+        machine: Machine,
         graph: &Graph<'_>,
         ends: Option<&[u32]>,
         (colours, count): (&[u32], usize),
@@ -84,7 +86,13 @@ impl Shared {
         self.graphs.extend(ends.unwrap_or(&alone).iter().map(|&end| Progress { end, colours: 0, settled: false }));
         self.old_keys.iter_mut().for_each(Vec::clear);
         self.count_colours(colours, count)?;
-        if tells_arcs_apart { self.kinds.find(graph, &mut self.interner) } else { Ok(()) }
+        if tells_arcs_apart { self.kinds.find(machine, graph, &mut self.interner) } else { Ok(()) }
+    }
+
+    #[cfg(native_simd)]
+    #[inline(always)]
+    pub(in crate::colours) fn kinds(&self) -> crate::colours::Kinds<'_> {
+        crate::colours::Kinds { first_arcs: &self.kinds.first_arcs, of_arcs: &self.kinds.bytes }
     }
 
     /// Notes how many colours each graph has, and whether that is no more than it had.

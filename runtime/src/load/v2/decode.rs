@@ -5,7 +5,7 @@ use crate::error::Fault;
 use crate::format::{Operand, Pooling, StageKind, StageRecord, Step, flag};
 use crate::load::body::Body;
 use crate::plan::Plan;
-use crate::stages::{Domain, Pass, Room, Rooms, Sources, Stage, Written, next_layer};
+use crate::stages::{Domain, Pass, Room, Rooms, Sources, Stage, Written, Layers};
 
 fn room(table: &Operand) -> Room {
     Room { offset: table.offset as usize, words: table.words() }
@@ -23,7 +23,7 @@ pub(crate) fn run_stages<'w>(
         attributes: [body.encoding.scaling.len(), plan.record.edge_attributes.into()],
         output: 0,
     };
-    let (mut layers, mut fused) = (body.layers, 0..);
+    let mut layers = Layers::new(body.layers, body.tensors, pass);
     let mut next: (&[StageRecord], &[Step]) = (plan.stages, plan.steps);
     // Where the stages start that run for each output.
     let mut again = None;
@@ -46,12 +46,13 @@ pub(crate) fn run_stages<'w>(
         };
         let steps = next.1.split_off(..usize::from(record.steps)).ok_or(Fault::Shape)?;
         let (StageRecord { input, output, extra, spare, .. }, layer) = (record, &mut None);
+        let head = &mut None;
         let map = |domain| Stage::Map { domain, steps, sources: &sources };
         let stage = match record.kind {
             StageKind::Encode => Stage::Encode { encoding: &body.encoding, to: room(output) },
             StageKind::Fused if !cfg!(fused) => return Err(Error::Malformed),
             StageKind::Fused => Stage::Fused {
-                layer: layer.insert(next_layer(pass, fused.next().unwrap_or(0), &mut layers, body.tensors)?),
+                layer: layers.pop(layer)?,
                 rooms: Rooms {
                     input: room(input),
                     width: input.width.into(),
@@ -65,7 +66,7 @@ pub(crate) fn run_stages<'w>(
                 rows: Written { width: input.width.into(), unit: f32::from_bits(record.value) },
             },
             StageKind::Share => Stage::Share {
-                head: body.tensors.dense_of(input, output, extra, record.flags)?,
+                head: head.insert(body.tensors.dense_of(input, output, extra, record.flags)?),
                 pooling: if record.flags & flag::MEAN == 0 { Pooling::Sum } else { Pooling::Mean },
                 input: room(input),
                 spare: room(output),

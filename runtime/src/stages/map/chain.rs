@@ -10,6 +10,8 @@ use crate::format::flag;
 use crate::format::{Op, Space, Step};
 use crate::stages::pass::Pass;
 
+type Rows = heapless::Vec<Row, ROWS_PER_STEP>;
+
 /// What has a row.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Domain {
@@ -62,10 +64,11 @@ pub(crate) fn run(
     };
     let mut chain = Chain { frame, colours, stored, block, layer };
 
-    let (mut rows, mut done, mut owner) = ([Row::default(); ROWS_PER_STEP], 0, 0);
+    let (mut rows, mut done, mut owner) = (Rows::new(), 0, 0);
     while done < count {
-        let rows = rows.span_mut(0, block.min(count - done))?;
-        for (place, row) in rows.iter_mut().enumerate() {
+        rows.clear();
+        for place in 0..block.min(count - done) {
+            let mut row = Row::default();
             row.node = match domain {
                 Domain::Graph | Domain::Nodes => done,
                 Domain::Colours | Domain::RefinedColours => colours.node(done)?,
@@ -80,9 +83,10 @@ pub(crate) fn run(
                 }
                 row.set(Space::Graph, if domain == Domain::Graph { done } else { owner });
             }
+            rows.push(row).map_err(|_| Fault::Shape)?;
             done += 1;
         }
-        chain.run(steps, rows)?;
+        chain.run(steps, &rows)?;
     }
     Ok(())
 }
@@ -102,6 +106,10 @@ impl Chain<'_> {
             #[cfg(feature = "edges")]
             if step.op == Op::Loop {
                 let body = steps.split_off(..usize::from(step.count)).ok_or(Fault::Shape)?;
+                #[cfg(native_simd)]
+                if self.run_by_kinds(step.flags, body, rows).is_some() {
+                    continue;
+                }
                 self.run_loop(step.flags, body, rows)?;
                 continue;
             }
@@ -110,13 +118,34 @@ impl Chain<'_> {
         Ok(())
     }
 
+    /// `None` if the loop is not a GINE's, or has a fault, for the general one to name.
+    #[cfg(all(native_simd, feature = "edges"))]
+    fn run_by_kinds(&mut self, flags: u8, body: &[Step], nodes: &[Row]) -> Option<()> {
+        let (message, colours) = (super::bonds::Message::of(flags, body)?, self.colours);
+        let kinds = colours.kinds().filter(|kinds| kinds.first_arcs.len() <= self.block)?;
+        let mut rows = Rows::new();
+        for (kind, &arc) in kinds.first_arcs.iter().enumerate() {
+            let mut row = Row::default();
+            row.count = 1;
+            row.set(Space::Register, kind);
+            row.set(Space::Arc, arc as usize);
+            rows.push(row).ok()?;
+        }
+        self.run_body(message.of_data, &rows).ok()?;
+        let sum = self.frame.machine.vectorised(
+            #[inline(always)]
+            || message.sum(&mut self.frame, (colours, &kinds), nodes),
+        );
+        sum.ok()
+    }
+
     /// Runs `body` on the arcs that `flags` choose, of each of `nodes`.
     #[cfg(feature = "edges")]
     fn run_loop(&mut self, flags: u8, body: &[Step], nodes: &[Row]) -> Result<(), Error> {
         let outgoing = flags & flag::OUTGOING != 0;
         let (lists, added) = (self.colours.arc_lists(outgoing)?, flags & flag::ADDED_LOOP != 0);
         let takes_all = !flags & (flag::BETWEEN | flag::GIVEN_LOOPS) == 0;
-        let (mut rows, mut filled) = ([Row::default(); ROWS_PER_STEP], 0);
+        let mut rows = Rows::new();
         for (place, outer) in nodes.iter().enumerate() {
             let (node, arcs) = (outer.node, lists.of(outer.node)?);
             let taken =
@@ -140,23 +169,25 @@ impl Chain<'_> {
                     None => (self.frame.graph.arcs() + node, node),
                 };
                 let (near, far) = (outer.get(Space::Node), self.stored.at(other)? as usize);
-                let row = rows.get_mut(filled).ok_or(Fault::Shape)?;
+                let mut row = Row::default();
                 (row.node, row.rank, row.count) = (node, rank, count);
                 row.set(Space::Outer, place);
-                row.set(Space::Register, filled);
+                row.set(Space::Register, rows.len());
                 row.set(Space::Arc, arc);
                 row.set(Space::Sender, if outgoing { near } else { far });
                 row.set(Space::Receiver, if outgoing { far } else { near });
                 #[cfg(feature = "batch")]
                 row.set(Space::Graph, outer.get(Space::Graph));
-                (rank, filled) = (rank + 1, filled + 1);
-                if filled == ROWS_PER_STEP || filled == self.block {
-                    self.run_body(body, rows.span(0, core::mem::take(&mut filled))?)?;
+                rows.push(row).map_err(|_| Fault::Shape)?;
+                rank += 1;
+                if rows.is_full() || rows.len() == self.block {
+                    self.run_body(body, &rows)?;
+                    rows.clear();
                 }
             }
         }
-        if ROWS_PER_STEP > 1 && filled > 0 {
-            self.run_body(body, rows.span(0, filled)?)
+        if ROWS_PER_STEP > 1 && !rows.is_empty() {
+            self.run_body(body, &rows)
         } else {
             Ok(())
         }

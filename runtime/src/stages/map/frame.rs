@@ -89,7 +89,7 @@ impl Frame<'_> {
 
     /// Where an operand's row starts, and the words of `count` rows.
     #[inline(always)]
-    fn place(&self, operand: &Operand, row: &Row, count: usize) -> (usize, usize) {
+    pub fn place(&self, operand: &Operand, row: &Row, count: usize) -> (usize, usize) {
         let (start, rows) = self.areas.get(operand.space as usize).copied().unwrap_or_default();
         let words = operand.words();
         (start + operand.offset as usize * rows + row.get(operand.space) * words, count * words)

@@ -5,6 +5,8 @@
 //! registers. So a message, its reduction and an update are one stage, and no arc's row is stored
 //! unless a later stage reads it.
 
+#[cfg(all(native_simd, feature = "edges"))]
+mod bonds;
 mod chain;
 mod frame;
 mod inputs;

@@ -7,7 +7,7 @@ use super::frame::{Frame, Row};
 use crate::format::{Cells, LANES, Op, Operand, Space, Step, flag, padded};
 use crate::ieee::from_count;
 use crate::kernels::float_rows::{channel, fold};
-use crate::kernels::{Group, carry};
+use crate::kernels::{Group, Machine, carry};
 
 /// The rows of an operand, all of which have been measured.
 #[derive(Clone, Copy)]
@@ -96,8 +96,15 @@ fn attempt(frame: &mut Frame<'_>, step: &Step, rows: &[Row]) -> Option<()> {
         return None;
     }
     macro_rules! by_op {
-        ($($unary:ident)+; $($binary:ident)+; $($reduction:ident $join:ident)+; $($rest:tt)+) => {
+        ($($function:ident)+; $($unary:ident)+; $($binary:ident)+; $($reduction:ident $join:ident)+; $($rest:tt)+) => {
             match step.op {
+                $(Op::$function => {
+                    let a = table!(&step.a, width)?;
+                    if step.a != step.to {
+                        combine(to, [a, a], rows, |a, _| a);
+                    }
+                    each(*frame.machine, registers(to, rows)?, #[inline(always)] |a| channel(Op::$function, a, 0.0));
+                })+
                 $(Op::$unary => {
                     let a = table!(&step.a, width)?;
                     combine(to, [a, a], rows, #[inline(always)] |a, _| channel(Op::$unary, a, a));
@@ -115,7 +122,8 @@ fn attempt(frame: &mut Frame<'_>, step: &Step, rows: &[Row]) -> Option<()> {
         };
     }
     by_op! {
-        Repeat Relu Exp Tanh Sigmoid;
+        Exp Tanh Sigmoid;
+        Repeat Relu;
         Add Sub Mul Div Max Min Keep Leaky;
         ReduceSum Add ReduceMean Add ReduceMax Max ReduceMin Min;
         Op::FoldSum => fold_sums(to, table!(&step.a, step.a.width.into())?, rows),
@@ -131,6 +139,23 @@ fn attempt(frame: &mut Frame<'_>, step: &Step, rows: &[Row]) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// All lanes of a block of registers, which lie one after another. A compiler vectorises a long
+/// function only in such a loop.
+#[inline(always)]
+fn registers<'r>(to: Table, rows: &[Row]) -> Option<&'r mut [f32]> {
+    // SAFETY: so many rows were measured, and nothing else refers to them.
+    (to.space == Space::Register && rows.len() <= to.last_row + 1)
+        .then(|| unsafe { core::slice::from_raw_parts_mut(to.first, rows.len() * to.words) })
+}
+
+#[inline(never)]
+fn each(machine: Machine, values: &mut [f32], work: impl Fn(f32) -> f32) {
+    machine.vectorised(
+        #[inline(always)]
+        || values.iter_mut().for_each(#[inline(always)] |value| *value = work(*value)),
+    );
 }
 
 /// Runs `$work` for each of `$groups` groups, with loops of their own for the commonest numbers.
@@ -233,7 +258,7 @@ fn read_attributes(frame: &Frame<'_>, to: Table, first: usize, rows: &[Row]) -> 
     for row in rows {
         let start = row.arc().unwrap_or(row.node) * each + first;
         // An added self-loop has zeros.
-        let given = all.get(start..start + to.width).unwrap_or_default();
+        let given = all.get(start..start + to.width).unwrap_or(&[0.0]);
         for lane in (0..padded(to.width)).step_by(LANES) {
             // SAFETY: it reads within `given`, and writes a group of the row.
             unsafe {

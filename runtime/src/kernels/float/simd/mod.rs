@@ -50,7 +50,8 @@ pub(super) fn dense(
         ),
         _ => return Err(Fault::Shape),
     };
-    if finite { Ok(()) } else { Err(Fault::NonFinite) }
+    // The test also fails where only the total of all sums overflows.
+    if finite { Ok(()) } else { super::dense::dense(dense, input, count, output) }
 }
 
 /// `machine` must have SIMD, and `values` be whole vectors.

@@ -12,6 +12,8 @@ use crate::tensor::Dense;
 /// Inputs are tested for zero this many at a time.
 const CHUNK: usize = u32::BITS as usize;
 
+const AHEAD: usize = 8;
+
 /// `y = activation(x W + b)`, on rows whose bounds are checked once.
 ///
 /// `parameters` holds `1 + inputs` rows of `stride`, and `x` and `y` each hold `count` padded rows.
@@ -56,7 +58,7 @@ impl<'a> Product<'a> {
         })
     }
 
-    /// Returns whether all sums were finite. `Narrow` takes the columns that `Wide` leaves.
+    /// Returns whether all sums are sure to be finite. `Narrow` takes the columns that `Wide` leaves.
     #[inline(always)]
     pub unsafe fn run<Wide: Lanes, Narrow: Lanes>(&self) -> bool {
         let (mut column, mut finite) = (0, true);
@@ -88,26 +90,40 @@ impl<'a> Product<'a> {
         unsafe {
             let (mut row, mut poison) = (0, L::splat(0.0));
             while self.count - row >= ROWS {
-                row += self.tile::<L, ROWS, VECTORS>(row, column, &mut poison);
+                // Found for several tiles ahead, so that no tile waits for its first inputs.
+                let (tiles, mut lives) = (((self.count - row) / ROWS).min(AHEAD), [0; AHEAD]);
+                for (tile, live) in lives.iter_mut().enumerate().take(tiles) {
+                    *live = self.live_inputs::<L, ROWS>(row + tile * ROWS, 0);
+                }
+                for &live in lives.iter().take(tiles) {
+                    row += self.tile::<L, ROWS, VECTORS>(row, column, live, &mut poison);
+                }
+            }
+            macro_rules! last {
+                ($rows:literal) => {{
+                    let live = self.live_inputs::<L, $rows>(row, 0);
+                    self.tile::<L, $rows, VECTORS>(row, column, live, &mut poison)
+                }};
             }
             match self.count - row {
-                3 if ROWS > 3 => self.tile::<L, 3, VECTORS>(row, column, &mut poison),
-                2 if ROWS > 2 => self.tile::<L, 2, VECTORS>(row, column, &mut poison),
-                1 => self.tile::<L, 1, VECTORS>(row, column, &mut poison),
+                3 if ROWS > 3 => last!(3),
+                2 if ROWS > 2 => last!(2),
+                1 => last!(1),
                 _ => 0,
             };
-            *finite &= poison.nonzero() == 0;
+            *finite &= poison.sub(poison).nonzero() == 0;
         }
         VECTORS * L::COUNT
     }
 
-    /// Keeps `ROWS` by `VECTORS` sums in registers, and returns `ROWS`.
-    /// `poison` gathers `sum - sum`, which is zero unless the sum is infinite or NaN.
+    /// Keeps `ROWS` by `VECTORS` sums in registers, and returns `ROWS`. `live` has the first inputs.
+    /// `poison` adds up all sums, and so is not finite if one of them is not.
     #[inline(always)]
     unsafe fn tile<L: Lanes, const ROWS: usize, const VECTORS: usize>(
         &self,
         row: usize,
         column: usize,
+        mut live: u32,
         poison: &mut L,
     ) -> usize {
         // SAFETY: inputs stay below `inputs`, and columns within the tile.
@@ -121,8 +137,7 @@ impl<'a> Product<'a> {
                 }
             }
             let mut first = 0;
-            while first < self.inputs {
-                let mut live = self.live_inputs::<L, ROWS>(x, first);
+            loop {
                 let weights = bias.add((1 + first) * self.stride);
                 let rows: [_; ROWS] = core::array::from_fn(|r| x.add(r * self.x_stride + first));
                 while live != 0 {
@@ -137,13 +152,19 @@ impl<'a> Product<'a> {
                     }
                 }
                 first += CHUNK;
+                if first >= self.inputs {
+                    break;
+                }
+                live = self.live_inputs::<L, ROWS>(row, first);
             }
             for (r, sums) in sums.into_iter().enumerate() {
+                let mut total = L::splat(-0.0);
                 for (vector, sum) in sums.into_iter().enumerate() {
-                    *poison = poison.or(sum.sub(sum));
+                    total = total.add(sum);
                     let y = self.y.add((row + r) * self.stride + column + vector * L::COUNT);
                     if self.relu { sum.relu() } else { sum }.store(y);
                 }
+                *poison = poison.add(total);
             }
         }
         ROWS
@@ -151,13 +172,16 @@ impl<'a> Product<'a> {
 
     /// A bit for each of up to [`CHUNK`] inputs from `first` on: whether it is non-zero in any row.
     #[inline(always)]
-    unsafe fn live_inputs<L: Lanes, const ROWS: usize>(&self, x: *const f32, first: usize) -> u32 {
+    unsafe fn live_inputs<L: Lanes, const ROWS: usize>(&self, row: usize, first: usize) -> u32 {
         let count = (self.inputs - first).min(CHUNK);
         let mut live = 0;
-        for lane in (0..CHUNK).step_by(L::COUNT).take_while(|&lane| lane < count) {
+        for lane in (0..CHUNK).step_by(L::COUNT) {
+            if count < CHUNK && lane >= count {
+                break;
+            }
             // SAFETY: rows of `x` are padded.
             unsafe {
-                let x = x.add(first + lane);
+                let x = self.x.add(row * self.x_stride + first + lane);
                 let mut any = L::load_channels(x, count - lane);
                 for r in 1..ROWS {
                     any = any.or(L::load_channels(x.add(r * self.x_stride), count - lane));
@@ -165,6 +189,6 @@ impl<'a> Product<'a> {
                 live |= any.nonzero() << lane;
             }
         }
-        live & (u32::MAX >> (CHUNK - count))
+        live & ((1_u64 << count) - 1) as u32
     }
 }

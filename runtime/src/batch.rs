@@ -156,7 +156,7 @@ impl<'m> Prepared<'m> {
             unconverged: false,
             decoded: Some(&self.decoded),
         };
-        pass.colours.share(&mut self.shared, ends);
+        pass.colours.share(&mut self.shared, Some(ends));
         body.encoding.start(machine, &mut pass.colours)?;
         run_stages(body, pass)?;
         if pass.machine.saturated {

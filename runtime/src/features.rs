@@ -97,9 +97,9 @@ impl<'a> Encoding<'a> {
     fn colour(&self, machine: Machine, colours: &mut Colours<'_>) -> Result<(), Fault> {
         let graph = colours.graph;
         let label = |node| graph.labels().get(node).map_or(0, |label: &Label| label.code() as u32);
-        // The same colours and keys as below, sooner: `mix` gives each label a key of its own.
+        // The same colours and keys as below, sooner.
         if cfg!(simd) && self.scaling.is_empty() && self.degrees == 0 && !self.colour_by_degree {
-            return colours.start(|node| mix(mix(0, label(node)), 0), |_, _| true);
+            return colours.start(|node| mix(mix(0, label(node)), 0), |a, b| label(a) == label(b));
         }
         let attributes = |node| self.attributes_of(&graph, node);
         let structure = |node| self.structure(&graph, node);
@@ -121,6 +121,7 @@ impl<'a> Encoding<'a> {
     }
 
     /// What the first colours tell of a node's edges.
+    #[cfg_attr(x86_simd, inline(always))]
     #[cfg_attr(not(x86_simd), inline(never))]
     fn structure(&self, graph: &Graph<'_>, node: usize) -> u32 {
         if cfg!(feature = "gcn") && self.colour_by_degree {

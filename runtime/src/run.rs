@@ -63,10 +63,7 @@ pub(crate) fn run<'w>(
     #[cfg(feature = "batch")]
     if let Some((decoded, shared)) = help {
         pass.decoded = Some(decoded);
-        // The portable kernels keep to the general rounds, so that tests can hold one against the other.
-        if machine.narrower().is_some() {
-            pass.colours.borrow(shared);
-        }
+        pass.colours.share(shared, None);
     }
     body.encoding.start(machine, &mut pass.colours)?;
     run_stages(body, pass)?;

@@ -13,6 +13,7 @@ mod arc_data;
 #[cfg(feature = "edges")]
 mod arcs;
 mod keys;
+mod neighbourhood;
 mod palette;
 mod refinement;
 #[cfg(feature = "batch")]
@@ -21,7 +22,8 @@ mod shared;
 mod small;
 
 pub(crate) use keys::{hash, mix, quick_hash, same};
-pub(crate) use refinement::{Colours, Neighbourhood};
+pub(crate) use neighbourhood::Neighbourhood;
+pub(crate) use refinement::Colours;
 #[cfg(feature = "batch")]
 pub(crate) use shared::Shared;
 #[cfg(all(native_simd, feature = "edges"))]

@@ -20,6 +20,33 @@ pub(super) struct Palette<'w> {
 }
 
 impl Palette<'_> {
+    /// As [`paint`](Self::paint), where there are so few colours that trying each in turn is sooner
+    /// than finding every node's `key`. `None` if there are more.
+    #[cfg(native_simd)]
+    #[inline(always)]
+    pub fn paint_few(
+        &mut self,
+        partition: &mut Partition<'_>,
+        key: impl Fn(usize) -> u32,
+        alike: impl Fn(usize, usize) -> bool,
+    ) -> Option<()> {
+        let (mut firsts, mut count) = ([0; 6], 0);
+        for (node, colour) in partition.colour.iter_mut().enumerate() {
+            let mut found = 0;
+            while found < count && !alike(node, *firsts.get(found)?) {
+                found += 1;
+            }
+            if found == count {
+                (*firsts.get_mut(count)?, count) = (node, count + 1);
+                *self.first_node.get_mut(found)? = node as u32;
+                *partition.key.get_mut(found)? = key(node);
+            }
+            *colour = found as u32;
+        }
+        self.count = count;
+        Some(())
+    }
+
     /// Gives each node the colour of an earlier node that has the same key and is `alike`, or else
     /// a new one.
     #[inline(always)]

@@ -3,6 +3,7 @@
 #[cfg(feature = "edges")]
 use super::arcs::{self, ArcLists};
 use super::keys::mix;
+use super::neighbourhood::Neighbourhoods;
 use super::palette::{Palette, Partition};
 #[cfg(feature = "batch")]
 use super::shared::{Round, Shared};
@@ -12,15 +13,6 @@ use crate::Graph;
 use crate::error::{At, Fault};
 use crate::kernels::{Machine, copy};
 use crate::sort::sort_by_table;
-
-/// What a layer reads to compute one colour, in terms of the colours before the round.
-#[derive(Clone, Copy)]
-pub(crate) struct Neighbourhood<'c> {
-    /// A node of this colour.
-    pub node: usize,
-    pub own: usize,
-    pub neighbours: &'c [u32],
-}
 
 /// Each node's colour, each colour's number of nodes, and room for a float of each.
 type Census<'c> = (&'c [u32], &'c [u32], &'c mut [f32]);
@@ -113,9 +105,13 @@ impl<'w> Colours<'w> {
     #[inline(always)]
     pub fn start(
         &mut self,
-        key: impl Fn(usize) -> u32,
-        alike: impl Fn(usize, usize) -> bool,
+        key: impl Fn(usize) -> u32 + Copy,
+        alike: impl Fn(usize, usize) -> bool + Copy,
     ) -> Result<(), Fault> {
+        #[cfg(native_simd)]
+        if self.graph.nodes() <= 64 && self.palette.paint_few(&mut self.now, key, alike).is_some() {
+            return Ok(());
+        }
         for (node, slot) in self.now.key.iter_mut().enumerate() {
             *slot = key(node);
         }
@@ -128,7 +124,7 @@ impl<'w> Colours<'w> {
 
     /// Prepares the faster rounds of a host, once round 0 has run.
     #[inline(always)]
-    #[cfg_attr(not(x86_simd), allow(unused_variables))]
+    #[cfg_attr(not(any(x86_simd, feature = "batch")), allow(unused_variables))]
     pub fn prepare(&mut self, machine: Machine) -> Result<(), Fault> {
         #[cfg(feature = "edges")]
         let directions = self.directions;
@@ -140,6 +136,10 @@ impl<'w> Colours<'w> {
             Small::start(&mut self.small, machine, (&self.graph, self.now.colour), directions > 0);
             #[cfg(feature = "batch")]
             self.shared.take_if(|_| self.small.is_some());
+        }
+        #[cfg(feature = "batch")]
+        if self.shared.is_some() && !self.is_batch() && !(machine.narrower().is_some() && self.suits_shared()) {
+            self.shared = None;
         }
         #[cfg(feature = "batch")]
         if let Some(shared) = &mut self.shared {
@@ -395,37 +395,33 @@ impl<'w> Colours<'w> {
 
     /// Valid once [`Self::refine`] has run.
     #[inline(always)]
-    pub fn neighbourhood(&self, colour: usize) -> Result<Neighbourhood<'_>, Fault> {
-        let node = self.node(colour)?;
-        Ok(Neighbourhood {
-            node,
-            own: self.before.colour.at(node)? as usize,
-            neighbours: self.senders.get(self.graph.arcs_into(node)?).ok_or(Fault::Shape)?,
-        })
+    pub fn neighbourhoods(&self) -> Neighbourhoods<'_> {
+        Neighbourhoods {
+            first_nodes: self.palette.first_node,
+            colours: self.before.colour,
+            ends: self.graph.ends(),
+            senders: self.senders,
+        }
     }
 }
 
 #[cfg(feature = "batch")]
 impl<'w> Colours<'w> {
-    /// Has `shared` run the rounds of a batch, whose graphs' nodes have these `ends`.
-    pub fn share(&mut self, shared: &'w mut Shared, ends: &'w [u32]) {
-        (self.shared, self.ends) = (Some(shared), Some(ends));
+    /// Lends it `shared`. With `ends`, the graph is a batch of those whose nodes end there.
+    pub fn share(&mut self, shared: &'w mut Shared, ends: Option<&'w [u32]>) {
+        (self.shared, self.ends) = (Some(shared), ends);
     }
 
-    /// Has `shared` run the rounds of a graph that is alone, where it is the faster: it reads each
-    /// arc's data once. After a tie the general rounds take over, which they can only while lists are
-    /// so short that their order does not depend on earlier rounds.
-    #[inline(always)]
-    pub fn borrow(&mut self, shared: &'w mut Shared) {
+    /// Whether `shared` runs the rounds of a graph that is alone. It reads each arc's data only once.
+    /// After a tie the general rounds take over, which they can only while lists are so short that
+    /// their order does not depend on earlier rounds.
+    fn suits_shared(&self) -> bool {
         const MOST_ARCS: usize = 1 << 14;
         let ends = self.graph.ends();
         let is_short = |(start, end): (&u32, &u32)| end - start <= crate::sort::SHORT as u32;
-        if self.directions == 1
+        self.directions == 1
             && self.graph.arcs() <= MOST_ARCS
             && [0].iter().chain(ends).zip(ends).all(is_short)
-        {
-            self.shared = Some(shared);
-        }
     }
 
     /// The nodes of each graph of a batch.

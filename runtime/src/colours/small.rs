@@ -197,16 +197,18 @@ impl Small {
             *codes = codes.or(own.look_up(nodes));
         }
         let (avx2, mut firsts) = (self.avx2, self.paint(codes, now.colour.len()));
-        let (count, mut nodes) = (firsts.count_ones() as usize, [0; NODES]);
-        for (word, byte) in palette.first_node.span_mut(0, count)?.iter_mut().zip(&mut nodes) {
+        let (count, mut nodes) = (firsts.count_ones() as usize, avx2.byte(0));
+        let mut to_go = avx2.byte_places();
+        for word in palette.first_node.span_mut(0, count)? {
             (*word, firsts) = (firsts.trailing_zeros(), firsts & firsts.wrapping_sub(1));
-            *byte = *word as u8;
+            nodes = nodes.or_where(to_go.equal(avx2.byte(0)), avx2.byte(*word as u8));
+            to_go = to_go.add(avx2.byte(u8::MAX));
         }
         // From here on a lane is a colour, and eight are taken at a time.
         let mut planes = [[[0; Words::COUNT]; NODES / Words::COUNT]; 3 + DEGREE];
         let [a, b, c, d] = codes;
-        for (plane, by_node) in planes.iter_mut().zip([a, b, c, d, own, self.starts, self.ends]) {
-            *plane = bytemuck::cast(by_node.look_up(avx2.bytes(nodes)).lanes());
+        for (plane, by_node) in planes.iter_mut().zip(&[a, b, c, d, own, self.starts, self.ends]) {
+            *plane = bytemuck::cast(by_node.look_up(nodes).lanes());
         }
         let [codes @ .., own, starts, ends] = &planes;
         let is_near = keys.len() <= 2 * Words::COUNT;

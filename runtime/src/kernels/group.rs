@@ -70,6 +70,27 @@ impl Group {
         self
     }
 
+    /// Passes `values` on, and unless they are finite spoils `self`, which starts as zeros.
+    #[inline(always)]
+    pub unsafe fn note(&mut self, values: Self) -> Self {
+        #[cfg(x86_simd)]
+        // SAFETY: the processor has AVX2.
+        unsafe {
+            use core::arch::x86_64::*;
+            let zeros = _mm256_sub_ps(bytemuck::cast(values), bytemuck::cast(values));
+            *self = bytemuck::cast(_mm256_or_ps(bytemuck::cast(*self), zeros));
+        }
+        #[cfg(not(x86_simd))]
+        (*self = self.zip(values, |all, value| all + value * 0.0));
+        values
+    }
+
+    /// Whether all that it has [noted](Self::note) was finite.
+    #[inline(always)]
+    pub fn is_clean(self) -> bool {
+        self.0.iter().fold(true, |clean, &lane| clean & (lane == 0.0))
+    }
+
     /// `other` if `condition` holds, without a branch.
     #[inline(always)]
     pub unsafe fn unless(self, condition: bool, other: Self) -> Self {

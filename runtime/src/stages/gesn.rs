@@ -88,7 +88,7 @@ fn activate(
     // The input terms are stored by the colours before this round. A colour's number is never below
     // its parent's, so from the last colour down they can be spread in place.
     for colour in (0..colours.count()).rev() {
-        let parent = colours.neighbourhood(colour)?.own;
+        let parent = colours.neighbourhoods().of(colour)?.own;
         for group in 0..groups {
             let (before, now) = (parent * groups + group, colour * groups + group);
             let (drive, earlier) = (drives.at(before)?, states.at(before)?);

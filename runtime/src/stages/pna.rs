@@ -103,7 +103,7 @@ impl Gather<'_> {
             bytemuck::try_cast_slice_mut(moments).map_err(|_| Fault::Shape)?;
 
         for (index, colour) in block.colours.enumerate() {
-            let node = input.colours.neighbourhood(colour)?;
+            let node = input.colours.neighbourhoods().of(colour)?;
             let own = input.rows.row(node.own)?;
             f32::dense(machine, &self.target, Rows { values: own, stride: own.len() }, 1, target)?;
             for (earlier, &neighbour) in node.neighbours.iter().enumerate() {

@@ -7,7 +7,7 @@ use super::frame::{Frame, Row};
 use crate::format::{Cells, LANES, Op, Operand, Space, Step, flag, padded};
 use crate::ieee::from_count;
 use crate::kernels::float_rows::{channel, fold};
-use crate::kernels::{Group, Machine, carry};
+use crate::kernels::{Group, Machine};
 
 /// The rows of an operand, all of which have been measured.
 #[derive(Clone, Copy)]
@@ -209,22 +209,18 @@ fn reduce(to: Table, a: Table, rows: &[Row], work: impl Fn(f32, f32) -> f32 + Co
 /// It leaves any padding zero. Returns whether all values are finite.
 #[inline(always)]
 fn copy(to: Table, from: Table, rows: &[Row]) -> bool {
-    let (whole, rest, mut carries) = (to.width / LANES, to.width % LANES, [0; LANES]);
-    let mut noted = |values: Group| {
-        carries.iter_mut().zip(values.0).for_each(|(all, value)| *all |= carry(value));
-        values
-    };
+    let (whole, rest, mut poison) = (to.width / LANES, to.width % LANES, Group::splat(0.0));
     for_each!(row in rows, [y, x] = [to.row(row), from.row(row)], group in whole, {
-        noted(Group::load(x.add(group * LANES))).store(y.add(group * LANES));
+        poison.note(Group::load(x.add(group * LANES))).store(y.add(group * LANES));
     });
     for row in if rest > 0 { rows } else { &[] } {
         // SAFETY: both rows have `rest` more channels, and that of `to` its words.
         unsafe {
             let (y, x) = (to.row(row).add(whole * LANES), from.row(row).add(whole * LANES));
-            noted(Group::load_first(x, rest)).store_first(y, to.words - whole * LANES);
+            poison.note(Group::load_first(x, rest)).store_first(y, to.words - whole * LANES);
         }
     }
-    carries.iter().all(|&all| all >= 0)
+    poison.is_clean()
 }
 
 #[inline(always)]
@@ -249,7 +245,7 @@ fn fold_sums(to: Table, a: Table, rows: &[Row]) {
 /// `None` if one is not finite.
 #[inline(always)]
 fn read_attributes(frame: &Frame<'_>, to: Table, first: usize, rows: &[Row]) -> Option<()> {
-    let mut carries = [0; LANES];
+    let mut poison = Group::splat(0.0);
     let (all, each) = match rows.first()?.arc() {
         #[cfg(feature = "edges")]
         Some(_) => (frame.graph.arc_attributes(), frame.sources.attributes[1]),
@@ -263,14 +259,13 @@ fn read_attributes(frame: &Frame<'_>, to: Table, first: usize, rows: &[Row]) -> 
             // SAFETY: it reads within `given`, and writes a group of the row.
             unsafe {
                 let count = given.len().saturating_sub(lane);
-                let values = Group::load_first(given.as_ptr().wrapping_add(lane), count);
-                carries.iter_mut().zip(values.0).for_each(|(all, value)| *all |= carry(value));
+                let values = poison.note(Group::load_first(given.as_ptr().wrapping_add(lane), count));
                 // Both zeros have one colour, so they must give one value.
                 values.zip(Group::splat(0.0), |a, b| a + b).store(to.row(row).add(lane));
             }
         }
     }
-    carries.iter().all(|&all| all >= 0).then_some(())
+    poison.is_clean().then_some(())
 }
 
 /// `None` if an index names no row.

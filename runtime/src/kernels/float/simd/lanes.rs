@@ -36,4 +36,15 @@ pub(super) trait Lanes: Copy {
 
     /// A bit for each lane that has any bit set.
     unsafe fn nonzero(self) -> u32;
+
+    /// The same for 32 lanes, whose vectors `from` gives by their first lane.
+    #[inline(always)]
+    unsafe fn nonzero_of_32(from: impl Fn(usize) -> Self) -> u32 {
+        let mut bits = 0;
+        for lane in (0..32).step_by(Self::COUNT) {
+            // SAFETY: as the caller promises.
+            bits |= unsafe { from(lane).nonzero() } << lane;
+        }
+        bits
+    }
 }

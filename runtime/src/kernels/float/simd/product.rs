@@ -174,21 +174,31 @@ impl<'a> Product<'a> {
     #[inline(always)]
     unsafe fn live_inputs<L: Lanes, const ROWS: usize>(&self, row: usize, first: usize) -> u32 {
         let count = (self.inputs - first).min(CHUNK);
-        let mut live = 0;
-        for lane in (0..CHUNK).step_by(L::COUNT) {
-            if count < CHUNK && lane >= count {
-                break;
+        // SAFETY: rows of `x` are padded.
+        unsafe {
+            let x = self.x.add(row * self.x_stride + first);
+            if count == CHUNK {
+                return L::nonzero_of_32(#[inline(always)] |lane| self.any::<L, ROWS>(x.add(lane), CHUNK));
             }
-            // SAFETY: rows of `x` are padded.
-            unsafe {
-                let x = self.x.add(row * self.x_stride + first + lane);
-                let mut any = L::load_channels(x, count - lane);
-                for r in 1..ROWS {
-                    any = any.or(L::load_channels(x.add(r * self.x_stride), count - lane));
-                }
-                live |= any.nonzero() << lane;
+            let (mut live, mut lane) = (0, 0);
+            while lane < count {
+                live |= self.any::<L, ROWS>(x.add(lane), count - lane).nonzero() << lane;
+                lane += L::COUNT;
             }
+            live & ((1 << count) - 1)
         }
-        live & ((1_u64 << count) - 1) as u32
+    }
+
+    /// The bits that any of `ROWS` has, in a vector from `x` on, where a row has `channels` left.
+    #[inline(always)]
+    unsafe fn any<L: Lanes, const ROWS: usize>(&self, x: *const f32, channels: usize) -> L {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let mut any = L::load_channels(x, channels);
+            for row in 1..ROWS {
+                any = any.or(L::load_channels(x.add(row * self.x_stride), channels));
+            }
+            any
+        }
     }
 }

@@ -55,7 +55,7 @@ impl Explanation {
             return Err(bad_value("a node-level model has no explanation"));
         }
         let values = with_graphs(py, &[part.clone_ref(py)], |data| {
-            explained(&mut model.file().runner(), &data, index).map_err(exception)
+            explained(&mut model.file().runner(), &data, &[index]).swap_remove(0).map_err(exception)
         })?;
         Ok(Self::of(&model, values.0, part, index))
     }

@@ -9,7 +9,6 @@ use graphcam::runtime::{Prediction, Task};
 use graphcam::{ModelFile, Runner};
 use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
-use rayon::prelude::*;
 
 use crate::errors::{bad_value, exception};
 use crate::graphs::{Part, with_graphs};
@@ -73,17 +72,21 @@ impl Cautions {
 }
 
 type Outcome = graphcam::Result<(Vec<f32>, Cautions)>;
-type Work = fn(&mut Runner<'_>, &Dataset, usize) -> Outcome;
+type Work = fn(&mut Runner<'_>, &Dataset, &[usize]) -> Vec<Outcome>;
 
-/// The outputs of the graph, or of each of its nodes.
-pub fn predicted(runner: &mut Runner<'_>, data: &Dataset, index: usize) -> Outcome {
-    runner.predict(data, index).map(|result| (result.outputs().collect(), Cautions::of(&result)))
+/// The outputs of each graph, or of each of its nodes.
+pub fn predicted(runner: &mut Runner<'_>, data: &Dataset, graphs: &[usize]) -> Vec<Outcome> {
+    runner.predict_batch(data, graphs, |_, result| {
+        result.map(|result| (result.outputs().collect(), Cautions::of(&result)))
+    })
 }
 
-/// The logits, the offsets, and the CAM output after output.
-pub fn explained(runner: &mut Runner<'_>, data: &Dataset, index: usize) -> Outcome {
-    let result = runner.explain(data, index)?;
-    Ok(([result.logits(), result.offsets(), result.all_cam()].concat(), Cautions::of(&result)))
+/// For each graph the logits, the offsets, and the CAM output after output.
+pub fn explained(runner: &mut Runner<'_>, data: &Dataset, graphs: &[usize]) -> Vec<Outcome> {
+    runner.explain_batch(data, graphs, |_, result| {
+        let result = result?;
+        Ok(([result.logits(), result.offsets(), result.all_cam()].concat(), Cautions::of(&result)))
+    })
 }
 
 impl Loaded {
@@ -112,10 +115,11 @@ impl Loaded {
 
     fn run_alone(&self, data: &Dataset, work: Work) -> Outcome {
         let is_small = data.graphs().iter().all(|graph| graph.nodes() + graph.arcs() <= SMALL);
-        self.with_dependent(|_, runners| match runners.kept.try_lock() {
-            Ok(mut kept) if is_small => work(&mut kept, data, 0),
-            _ => work(&mut runners.bare.clone(), data, 0),
-        })
+        let mut outcomes = self.with_dependent(|_, runners| match runners.kept.try_lock() {
+            Ok(mut kept) if is_small => work(&mut kept, data, &[0]),
+            _ => work(&mut runners.bare.clone(), data, &[0]),
+        });
+        outcomes.swap_remove(0)
     }
 
     /// What `work` gives for the one graph of `part`.
@@ -133,8 +137,8 @@ impl Loaded {
             let outcomes = match data.graphs().len() {
                 1 => vec![self.run_alone(&data, work)],
                 count => self.with_dependent(|_, Runners { bare, .. }| {
-                    let run = |runner: &mut _, index| work(runner, &data, index);
-                    (0..count).into_par_iter().map_init(|| bare.clone(), run).collect()
+                    let all = Vec::from_iter(0..count);
+                    bare.on_all_cores(&all, |runner, _, graphs| work(runner, &data, graphs))
                 }),
             };
             Ok((outcomes, BTreeSet::from_iter(new)))

@@ -1,6 +1,8 @@
 //! Many graphs in one run, as if they were one, so that each distinct neighbourhood is computed once.
 
-use crate::colours::{Colours, Shared};
+use alloc::vec::Vec;
+
+use crate::colours::{Colours, Shared, quick_hash};
 use crate::error::{At, Fault};
 use crate::format::plan;
 use crate::graph::Union;
@@ -95,7 +97,7 @@ impl<'m> Prepared<'m> {
 
     /// What [`run`](Self::run) gives for each of `graphs`, bit for bit. `None` if they have to run
     /// alone: one of them has a fault or a clipped value, two keys collide, or the model is a GESN,
-    /// whose graphs converge each in their own time.
+    /// whose graphs converge each in their own time. Also if too few nodes are alike for it to pay.
     pub fn run_all<'w>(
         &mut self,
         graphs: &[Graph<'_>],
@@ -105,11 +107,28 @@ impl<'m> Prepared<'m> {
         let nodes: usize = graphs.iter().map(Graph::nodes).sum();
         let arcs: usize = graphs.iter().map(Graph::arcs).sum();
         let fits = !graphs.is_empty() && nodes <= MAX_NODES && arcs <= i32::MAX as usize;
-        if fits && self.decoded.takes_batches && keeps_subnormals() {
+        if fits && self.decoded.takes_batches && keeps_subnormals() && self.may_pay(graphs) {
             self.together(graphs, workspace, with_cam).ok()
         } else {
             None
         }
+    }
+
+    /// False if the first nodes' or arcs' numbers mostly differ, as measurements do. The two arcs of
+    /// an edge carry the same, so a half is the most that can.
+    fn may_pay(&self, graphs: &[Graph<'_>]) -> bool {
+        const SAMPLE: usize = 256;
+        let are_varied = |width: usize, values: for<'g> fn(&Graph<'g>) -> &'g [f32]| {
+            let graphs = if width == 0 { &[] } else { graphs };
+            let rows = graphs.iter().flat_map(|graph| values(graph).chunks(width));
+            let mut hashes = Vec::from_iter(rows.take(SAMPLE).map(quick_hash));
+            hashes.sort_unstable();
+            hashes.dedup();
+            hashes.len() > SAMPLE * 2 / 5
+        };
+        !(are_varied(self.model.attributes(), |graph| graph.attributes())
+            || are_varied(self.model.edge_attributes(), |graph| graph.arc_attributes())
+            || are_varied(self.model.reads_edge_weights().into(), |graph| graph.arc_weights()))
     }
 
     fn together<'w>(
@@ -167,7 +186,9 @@ impl<'m> Prepared<'m> {
         if with_cam && !meaning.node_level {
             for (graph, room) in all_offsets.chunks_mut(outputs.max(1)).enumerate() {
                 match results.get(graph).ok_or(Fault::Shape)? {
-                    Explanation { nodes: 0, prediction, .. } => room.copy_from_slice(prediction.logits),
+                    Explanation { nodes: 0, prediction, .. } => {
+                        room.copy_from_slice(prediction.logits)
+                    }
                     result => drop(offsets(body, result.logits, result.cam, room)?),
                 }
             }

@@ -98,7 +98,8 @@ impl<'a> Table<'a> {
         if cfg!(simd) {
             return self.rows().any(|row| {
                 let columns = row.iter().zip(self.ranges);
-                columns.fold(self.is_flat(row), |any, (&value, range)| any | is_outside(value, range))
+                columns
+                    .fold(self.is_flat(row), |any, (&value, range)| any | is_outside(value, range))
             });
         }
         for (mut place, range) in self.ranges.iter().enumerate() {
@@ -133,8 +134,7 @@ impl<'a> Table<'a> {
 
 #[inline(never)]
 pub(crate) fn any_outlier(body: &Body<'_>, graph: Graph<'_>) -> bool {
-    !body.ranges.is_empty()
-        && tables(body, graph).any(|table| table.has_outlier())
+    !body.ranges.is_empty() && tables(body, graph).any(|table| table.has_outlier())
 }
 
 pub(crate) fn outliers<'a>(

@@ -4,9 +4,7 @@ use bytemuck::Pod;
 
 use crate::Error;
 use crate::error::{At, Fault};
-use crate::format::{
-    Activation, DenseRecord, Layout, NumberType, Rescale, Tensor, padded, take,
-};
+use crate::format::{Activation, DenseRecord, Layout, NumberType, Rescale, Tensor, padded, take};
 #[cfg(feature = "program")]
 use crate::format::{Operand, flag};
 

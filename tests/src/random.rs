@@ -206,6 +206,25 @@ impl Random {
         Sample { carried: carried.collect(), ..graph }
     }
 
+    /// Up to `most` nodes of few kinds and low degrees, with a few rings and few kinds of edges.
+    pub fn molecule(&mut self, most: u32) -> Sample {
+        let (nodes, kinds) = (self.0.random_range(most / 2..=most), self.pick(&[1, 2, 3]));
+        let mut edges = Vec::from_iter(
+            (1..nodes).map(|node| [node, self.0.random_range(node.saturating_sub(2)..node)]),
+        );
+        edges.extend((5..nodes).step_by(9).map(|node| [node, node - 5]));
+        let mut kind = || self.0.random_range(0..kinds);
+        let labels = Vec::from_iter((0..nodes).map(|_| kind()));
+        let attributes = labels.iter().map(|&label| [0.5, label as f32 * 0.3]).collect();
+        let carried = edges.iter().map(|_| {
+            let label = kind();
+            // Both zeros are one value.
+            let zero = if kind() == 0 { 0.0 } else { -0.0 };
+            Carried { label, attributes: [zero, label as f32], weight: 1.0 + (kind() / 2) as f32 }
+        });
+        Sample { carried: carried.collect(), labels, attributes, edges, directed: false }
+    }
+
     /// `graph` with its edges in another order.
     pub fn shuffled(&mut self, graph: Sample) -> Sample {
         let mut edges: Vec<_> = graph.edges_with_data().collect();

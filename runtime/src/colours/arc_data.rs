@@ -14,7 +14,10 @@ pub(super) struct ArcData<'g> {
 impl<'g> ArcData<'g> {
     #[inline(always)]
     pub fn of(graph: &'g Graph<'g>) -> Self {
-        Self { graph, attributes: graph.arc_attributes().len().checked_div(graph.arcs()).unwrap_or(0) }
+        Self {
+            graph,
+            attributes: graph.arc_attributes().len().checked_div(graph.arcs()).unwrap_or(0),
+        }
     }
 
     /// Its label, its attributes and its weight.
@@ -48,7 +51,8 @@ impl<'g> ArcData<'g> {
             bits
         }
         let (graph, (label, attributes, weight)) = (self.graph, self.get(first));
-        let (first, mut alike) = (first as usize, u128::MAX >> (128 - (graph.arcs() - first as usize)));
+        let (first, mut alike) =
+            (first as usize, u128::MAX >> (128 - (graph.arcs() - first as usize)));
         if let Some(labels @ [_, ..]) = graph.arc_labels().get(first..) {
             alike &= bits(labels.iter(), |other| other.code() as u32 == label);
         }
@@ -57,7 +61,11 @@ impl<'g> ArcData<'g> {
         }
         if let Some(all @ [_, ..]) = graph.arc_attributes().get(first * attributes.len()..) {
             let rows = all.chunks_exact(attributes.len().max(1));
-            alike &= bits(rows, #[inline(always)] |other| same(machine, attributes, other));
+            alike &= bits(
+                rows,
+                #[inline(always)]
+                |other| same(machine, attributes, other),
+            );
         }
         alike << first
     }

@@ -106,18 +106,22 @@ pub(super) fn refine(
     for (sender, &arc) in senders.iter_mut().zip(&*incoming.order) {
         *sender = colours.at(incoming.far(arc)?)?;
     }
-    palette.paint(now, #[cfg_attr(native_simd, inline(always))] |a, b| {
-        let mut alike = colours.at(a)? == colours.at(b)?;
-        for lists in &*lists {
-            let (of_a, of_b) = (lists.of(a)?, lists.of(b)?);
-            alike &= of_a.len() == of_b.len();
-            for (&x, &y) in of_a.iter().zip(of_b) {
-                let (from_a, from_b) = (lists.far(x)?, lists.far(y)?);
-                alike &= colours.at(from_a)? == colours.at(from_b)?
-                    && (from_a == a) == (from_b == b)
-                    && data.same(machine, x, y);
+    palette.paint(
+        now,
+        #[cfg_attr(native_simd, inline(always))]
+        |a, b| {
+            let mut alike = colours.at(a)? == colours.at(b)?;
+            for lists in &*lists {
+                let (of_a, of_b) = (lists.of(a)?, lists.of(b)?);
+                alike &= of_a.len() == of_b.len();
+                for (&x, &y) in of_a.iter().zip(of_b) {
+                    let (from_a, from_b) = (lists.far(x)?, lists.far(y)?);
+                    alike &= colours.at(from_a)? == colours.at(from_b)?
+                        && (from_a == a) == (from_b == b)
+                        && data.same(machine, x, y);
+                }
             }
-        }
-        Ok(alike)
-    })
+            Ok(alike)
+        },
+    )
 }

@@ -1,8 +1,8 @@
 //! The hashes that keys are made of.
 
+use crate::kernels::Machine;
 #[cfg(x86_simd)]
 use crate::kernels::{Avx2, Words};
-use crate::kernels::Machine;
 
 const OFFSET: u32 = 0x7F4A_7C15;
 const FACTOR: u32 = 0x9E37_79B1;
@@ -84,7 +84,10 @@ mod tests {
     #[test]
     fn rows_of_zeros_and_ones_hash_apart() {
         let row = |ones: [usize; 2]| {
-            super::hash(super::Machine::detect(), &core::array::from_fn::<_, 128, _>(|place| ones.contains(&place).into()))
+            super::hash(
+                super::Machine::detect(),
+                &core::array::from_fn::<_, 128, _>(|place| ones.contains(&place).into()),
+            )
         };
         let rows = (0..128).flat_map(|first| (0..=first).map(move |second| row([first, second])));
         assert_eq!(rows.collect::<HashSet<_>>().len(), 128 * 129 / 2);

@@ -12,6 +12,7 @@
 mod arc_data;
 #[cfg(feature = "edges")]
 mod arcs;
+mod host;
 mod keys;
 mod neighbourhood;
 mod palette;
@@ -20,11 +21,13 @@ mod refinement;
 mod shared;
 #[cfg(x86_simd)]
 mod small;
+#[cfg(all(test, feature = "edges"))]
+mod tests;
 
+#[cfg(all(native_simd, feature = "edges"))]
+pub(crate) use arc_data::Kinds;
 pub(crate) use keys::{hash, mix, quick_hash, same};
 pub(crate) use neighbourhood::Neighbourhood;
 pub(crate) use refinement::Colours;
 #[cfg(feature = "batch")]
 pub(crate) use shared::Shared;
-#[cfg(all(native_simd, feature = "edges"))]
-pub(crate) use arc_data::Kinds;

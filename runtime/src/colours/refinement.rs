@@ -6,7 +6,7 @@ use super::keys::mix;
 use super::neighbourhood::Neighbourhoods;
 use super::palette::{Palette, Partition};
 #[cfg(feature = "batch")]
-use super::shared::{Round, Shared};
+use super::shared::Shared;
 #[cfg(x86_simd)]
 use super::small::Small;
 use crate::Graph;
@@ -19,28 +19,28 @@ type Census<'c> = (&'c [u32], &'c [u32], &'c mut [f32]);
 
 pub(crate) struct Colours<'w> {
     pub graph: Graph<'w>,
-    now: Partition<'w>,
-    before: Partition<'w>,
-    palette: Palette<'w>,
+    pub(super) now: Partition<'w>,
+    pub(super) before: Partition<'w>,
+    pub(super) palette: Palette<'w>,
     /// By arc: the sender's colour before the round, sorted by key within a node's stretch. Only
     /// the stretch of each colour's first node is sure to be filled.
-    senders: &'w mut [u32],
+    pub(super) senders: &'w mut [u32],
     /// The last round split no colour, so no later one will.
-    stable: bool,
+    pub(super) stable: bool,
     orderless: bool,
     #[cfg(x86_simd)]
-    small: Option<Small>,
+    pub(super) small: Option<Small>,
     /// The incoming arcs and the outgoing, of which the first `directions` are told apart.
     #[cfg(feature = "edges")]
-    lists: [ArcLists<'w>; 2],
+    pub(super) lists: [ArcLists<'w>; 2],
     #[cfg(feature = "edges")]
-    directions: usize,
+    pub(super) directions: usize,
     /// What runs the rounds, where the host has lent it.
     #[cfg(feature = "batch")]
-    shared: Option<&'w mut Shared>,
+    pub(super) shared: Option<&'w mut Shared>,
     /// In a batch: where each graph's nodes end.
     #[cfg(feature = "batch")]
-    ends: Option<&'w [u32]>,
+    pub(super) ends: Option<&'w [u32]>,
 }
 
 impl<'w> Colours<'w> {
@@ -122,55 +122,6 @@ impl<'w> Colours<'w> {
         )
     }
 
-    /// Prepares the faster rounds of a host, once round 0 has run.
-    #[inline(always)]
-    #[cfg_attr(not(any(x86_simd, feature = "batch")), allow(unused_variables))]
-    pub fn prepare(&mut self, machine: Machine) -> Result<(), Fault> {
-        #[cfg(feature = "edges")]
-        let directions = self.directions;
-        #[cfg(not(feature = "edges"))]
-        let directions = 0;
-        // The portable kernels keep to the general rounds, so that tests can hold one against the other.
-        #[cfg(x86_simd)]
-        if directions < 2 && !self.is_batch() {
-            Small::start(&mut self.small, machine, (&self.graph, self.now.colour), directions > 0);
-            #[cfg(feature = "batch")]
-            self.shared.take_if(|_| self.small.is_some());
-        }
-        #[cfg(feature = "batch")]
-        if self.shared.is_some() && !self.is_batch() && !(machine.narrower().is_some() && self.suits_shared()) {
-            self.shared = None;
-        }
-        #[cfg(feature = "batch")]
-        if let Some(shared) = &mut self.shared {
-            let colours = (&*self.now.colour, self.palette.count);
-            return shared.start(machine, &self.graph, self.ends, colours, directions > 0);
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub fn is_batch(&self) -> bool {
-        #[cfg(feature = "batch")]
-        return self.ends.is_some();
-        #[cfg(not(feature = "batch"))]
-        false
-    }
-
-    /// The kinds of arcs, where a host's rounds have found them.
-    #[cfg(all(native_simd, feature = "edges"))]
-    #[inline(always)]
-    pub fn kinds(&self) -> Option<super::arc_data::Kinds<'_>> {
-        #[cfg(x86_simd)]
-        if let Some(small) = &self.small {
-            return small.kinds();
-        }
-        #[cfg(feature = "batch")]
-        return self.shared.as_deref().map(Shared::kinds);
-        #[cfg(not(feature = "batch"))]
-        None
-    }
-
     /// One round of refinement.
     #[inline(never)]
     pub fn refine(&mut self, machine: Machine) -> Result<(), Fault> {
@@ -179,48 +130,11 @@ impl<'w> Colours<'w> {
         }
         core::mem::swap(&mut self.now, &mut self.before);
         let count = self.count();
-        #[cfg(feature = "batch")]
-        if let Some((shared, round)) = self.shared_round() {
-            let outcome = machine.vectorised(
-                #[inline(always)]
-                || shared.refine(round),
-            );
-            if outcome.is_ok() || self.is_batch() {
-                self.stable = self.count() == count;
-                return outcome;
-            }
-            (self.shared, self.palette.count) = (None, count);
-        }
-        #[cfg(x86_simd)]
-        let done = machine.vectorised(
-            #[inline(always)]
-            || self.refine_small(),
-        )?;
-        #[cfg(not(x86_simd))]
-        let done = false;
-        if !done {
+        if !self.refine_on_host(machine)? {
             self.refine_any(machine)?;
         }
         self.stable = self.count() == count;
         Ok(())
-    }
-
-    /// Returns whether it could run the round. If not, it will run no later one either.
-    #[cfg(x86_simd)]
-    #[inline(always)]
-    fn refine_small(&mut self) -> Result<bool, Fault> {
-        let Self { now, before, palette, senders, small: Some(small), .. } = self else {
-            return Ok(false);
-        };
-        #[cfg(feature = "edges")]
-        let order = &mut *self.lists[0].order;
-        #[cfg(not(feature = "edges"))]
-        let order = &mut [];
-        let done = small.refine((before, now), palette, [senders, order])?;
-        if !done {
-            self.small = None;
-        }
-        Ok(done)
     }
 
     #[inline(always)]
@@ -358,16 +272,6 @@ impl<'w> Colours<'w> {
         self.before.colour
     }
 
-    /// The arcs into a colour's first `node` in the order of their keys, and their senders' colours
-    /// before the round.
-    #[cfg(all(native_simd, feature = "edges"))]
-    #[inline(always)]
-    pub fn arcs_of(&self, node: usize) -> Result<[&[u32]; 2], Fault> {
-        let arcs = self.graph.arcs_into(node)?;
-        let lists = self.lists[0].order.get(arcs.clone()).zip(self.senders.get(arcs));
-        lists.map(Into::into).ok_or(Fault::Shape)
-    }
-
     /// Each node's arcs. Once a round has run, they are in the order of their keys.
     #[cfg(feature = "edges")]
     pub fn arc_lists(&self, outgoing: bool) -> Result<&ArcLists<'w>, Fault> {
@@ -405,59 +309,6 @@ impl<'w> Colours<'w> {
     }
 }
 
-#[cfg(feature = "batch")]
-impl<'w> Colours<'w> {
-    /// Lends it `shared`. With `ends`, the graph is a batch of those whose nodes end there.
-    pub fn share(&mut self, shared: &'w mut Shared, ends: Option<&'w [u32]>) {
-        (self.shared, self.ends) = (Some(shared), ends);
-    }
-
-    /// Whether `shared` runs the rounds of a graph that is alone. It reads each arc's data only once.
-    /// After a tie the general rounds take over, which they can only while lists are so short that
-    /// their order does not depend on earlier rounds.
-    fn suits_shared(&self) -> bool {
-        const MOST_ARCS: usize = 1 << 14;
-        let ends = self.graph.ends();
-        let is_short = |(start, end): (&u32, &u32)| end - start <= crate::sort::SHORT as u32;
-        self.directions == 1
-            && self.graph.arcs() <= MOST_ARCS
-            && [0].iter().chain(ends).zip(ends).all(is_short)
-    }
-
-    /// The nodes of each graph of a batch.
-    #[inline(always)]
-    pub fn graphs(&self) -> impl ExactSizeIterator<Item = core::ops::Range<usize>> + use<'w> {
-        let mut start = 0;
-        let ends = self.ends().iter().map(|&end| end as usize);
-        ends.map(move |end| core::mem::replace(&mut start, end)..end)
-    }
-
-    /// Where each graph of a batch ends.
-    #[inline(always)]
-    pub fn ends(&self) -> &'w [u32] {
-        self.ends.unwrap_or_default()
-    }
-
-    /// Each node's colour, and room for a float of each.
-    pub fn with_room(&mut self) -> (&[u32], &mut [f32]) {
-        (self.now.colour, bytemuck::cast_slice_mut(self.palette.table))
-    }
-
-    /// A round that only tells the graphs of a batch apart.
-    pub fn part(&mut self) -> Result<(), Fault> {
-        core::mem::swap(&mut self.now, &mut self.before);
-        self.stable = false;
-        self.shared_round().map_or(Err(Fault::Shape), |(shared, round)| shared.part(round))
-    }
-
-    #[inline(always)]
-    fn shared_round(&mut self) -> Option<(&mut Shared, Round<'_, 'w>)> {
-        let Self { graph, now, before, palette, senders, lists, directions, shared, .. } = self;
-        let lists = lists.get_mut(..*directions)?;
-        Some((shared.as_deref_mut()?, Round { graph, before, now, palette, senders, lists }))
-    }
-}
-
 /// Writes the colours of `keyed` in order, and returns the sum of their keys.
 #[inline(always)]
 fn write_sorted<const COUNT: usize>(
@@ -477,38 +328,4 @@ fn write_sorted<const COUNT: usize>(
 #[inline(always)]
 fn equal(a: &[u32], b: &[u32]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The colours of the path 0 - 1 - 2 - 3 - 4 after each of three rounds, on which the general
-    /// round and that of small graphs must agree.
-    fn rounds(key: impl Fn(usize) -> u32, alike: impl Fn(usize, usize) -> bool) -> [[u32; 5]; 3] {
-        let graph = Graph::new(&[0, 1, 3, 5, 7, 8], &[1, 0, 2, 1, 3, 2, 4, 3]).unwrap();
-        let [general, tuned] = [Machine::PORTABLE, Machine::detect()].map(|machine| {
-            let mut words = [0; 5 * Colours::words(0)[0] + 8];
-            let mut colours = Colours::new(graph, 0, false, &mut words).unwrap();
-            colours.start(&key, &alike).unwrap();
-            colours.prepare(machine).unwrap();
-            [(); 3].map(|()| {
-                colours.refine(machine).unwrap();
-                colours.of_nodes().try_into().unwrap()
-            })
-        });
-        assert_eq!(general, tuned);
-        general
-    }
-
-    #[test]
-    fn a_path_splits_from_its_ends_inwards() {
-        assert_eq!(rounds(|_| 1, |_, _| true), [[0, 1, 1, 1, 0], [0, 1, 2, 1, 0], [0, 1, 2, 1, 0]]);
-    }
-
-    #[test]
-    fn colliding_keys_never_merge_unlike_nodes() {
-        let only_the_first_differs = |a, b| (a == 0) == (b == 0);
-        assert_eq!(rounds(|_| 1, only_the_first_differs)[0], [0, 1, 2, 2, 3]);
-    }
 }

@@ -65,18 +65,29 @@ impl Small {
             kinds_of_arcs: [0; _],
         });
         let senders = graph.sources().chunks(NODES);
-        small.neighbours = small.planes(senders, #[inline(always)] |senders| avx2.narrowed(senders));
+        small.neighbours = small.planes(
+            senders,
+            #[inline(always)]
+            |senders| avx2.narrowed(senders),
+        );
         #[cfg(feature = "edges")]
         if with_arcs && small.find_kinds(machine, graph).is_none() {
             *place = None;
             return None;
         }
         let kinds = small.kinds_of_arcs.as_chunks().0.iter().take(graph.arcs().div_ceil(NODES));
-        small.kinds = small.planes(kinds, #[inline(always)] |kinds| {
-            let mut codes = avx2.bytes(*kinds);
-            (0..NODES.ilog2()).for_each(#[inline(always)] |_| codes = codes.add(codes));
-            codes
-        });
+        small.kinds = small.planes(
+            kinds,
+            #[inline(always)]
+            |kinds| {
+                let mut codes = avx2.bytes(*kinds);
+                (0..NODES.ilog2()).for_each(
+                    #[inline(always)]
+                    |_| codes = codes.add(codes),
+                );
+                codes
+            },
+        );
         Some(())
     }
 
@@ -149,7 +160,11 @@ impl Small {
 
     /// Fills the tables of keys by colour and by code.
     #[inline(always)]
-    fn find_keys(&self, keys: &[u32], [of_colours, of_codes]: [&mut [u32]; 2]) -> Result<(), Fault> {
+    fn find_keys(
+        &self,
+        keys: &[u32],
+        [of_colours, of_codes]: [&mut [u32]; 2],
+    ) -> Result<(), Fault> {
         let (avx2, table) = (self.avx2, of_codes.as_chunks_mut().0);
         for (group, keys) in keys.chunks(Words::COUNT).enumerate() {
             let (keys, place) = (avx2.load(keys), |kind| kind * NODES / Words::COUNT + group);
@@ -231,7 +246,9 @@ impl Small {
             }
             let lists = starts.at(group)?.into_iter().zip(ends.at(group)?);
             let mixed = mix_each(avx2, own, sum).lanes();
-            for (lane, ((key, mixed), (start, end))) in new_keys.iter_mut().zip(mixed).zip(lists).enumerate() {
+            for (lane, ((key, mixed), (start, end))) in
+                new_keys.iter_mut().zip(mixed).zip(lists).enumerate()
+            {
                 *key = mixed;
                 write(senders, start.into()..end.into(), of_senders, lane);
                 if CODES > NODES {
@@ -240,7 +257,10 @@ impl Small {
             }
         }
         palette.count = count;
-        now.colour.iter_mut().zip(self.colours.lanes()).for_each(|(word, byte)| *word = byte.into());
+        now.colour
+            .iter_mut()
+            .zip(self.colours.lanes())
+            .for_each(|(word, byte)| *word = byte.into());
         Ok(true)
     }
 }
@@ -266,9 +286,15 @@ fn sorted(avx2: Avx2, mut arcs: [[Words; 2]; DEGREE]) -> Option<[Words; DEGREE]>
 /// Writes the last of `planes`, at one `lane`, to a node's `arcs`, without a branch on their number: a blank goes to
 /// the first place, where a later value replaces it.
 #[inline(always)]
-fn write(by_arc: &mut [u32], arcs: core::ops::Range<usize>, planes: &[[u32; Words::COUNT]; DEGREE], lane: usize) {
+fn write(
+    by_arc: &mut [u32],
+    arcs: core::ops::Range<usize>,
+    planes: &[[u32; Words::COUNT]; DEGREE],
+    lane: usize,
+) {
     if let Some(list @ [_, ..]) = by_arc.get_mut(arcs) {
-        let ([a, b, c, d], last) = (planes.each_ref().map(|plane| plane.at(lane).unwrap_or(0)), list.len() - 1);
+        let ([a, b, c, d], last) =
+            (planes.each_ref().map(|plane| plane.at(lane).unwrap_or(0)), list.len() - 1);
         let _ = list.put(0, a).and(list.put(usize::from(last > 2), b));
         let _ = list.put(last - usize::from(last > 0), c).and(list.put(last, d));
     }

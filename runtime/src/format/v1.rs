@@ -233,13 +233,17 @@ pub struct ReadoutRecord<'a> {
     pub input_head: &'a [u8],
 }
 
-/// PNA's lists. A build without PNA only steps over them, as each variant takes a byte.
-fn variants<'a, D: serde::Deserializer<'a>, T: Deserialize<'a> + Default>(
+/// PNA's lists. Each variant takes a byte, so a build without PNA only steps over them.
+#[cfg_attr(feature = "pna", inline(never))]
+fn variants<'a, D: serde::Deserializer<'a>, T: Deserialize<'a>, const MOST: usize>(
     decoder: D,
-) -> Result<T, D::Error> {
-    if cfg!(feature = "pna") {
-        T::deserialize(decoder)
-    } else {
-        shared::<D, &[u8]>(decoder).map(|_| T::default())
+) -> Result<heapless::Vec<T, MOST, u8>, D::Error> {
+    use serde::de::{Error, IntoDeserializer};
+
+    let (bytes, mut list) = (shared::<D, &[u8]>(decoder)?, heapless::Vec::new());
+    for &byte in if cfg!(feature = "pna") { bytes } else { &[] } {
+        let variant = T::deserialize(u32::from(byte).into_deserializer())?;
+        list.push(variant).map_err(|_| D::Error::custom(""))?;
     }
+    Ok(list)
 }

@@ -42,7 +42,8 @@ impl Union {
     }
 
     pub fn graph(&self) -> Graph<'_> {
-        let Self { labels: [of_nodes, labels], attributes: [values, attributes], weights, .. } = self;
+        let Self { labels: [of_nodes, labels], attributes: [values, attributes], weights, .. } =
+            self;
         let graph = Graph::from_checked(&self.ends, &self.sources);
         let mut graph = graph.with_labels(of_nodes).with_attributes(values);
         graph.arc_data = ArcData { labels, attributes, weights, parallel: self.parallel };

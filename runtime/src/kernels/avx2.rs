@@ -44,7 +44,11 @@ impl Avx2 {
     pub fn load<T: bytemuck::Pod>(self, values: &[T]) -> Words {
         let count = (size_of_val(values) / 4).min(Words::COUNT);
         // An empty list may lie nowhere, and to find that it needs no memory takes a processor long.
-        let from = core::hint::select_unpredictable(count == 0, core::ptr::from_ref(&0), values.as_ptr().cast());
+        let from = core::hint::select_unpredictable(
+            count == 0,
+            core::ptr::from_ref(&0),
+            values.as_ptr().cast(),
+        );
         // SAFETY: `self` proves that the processor has it, and a masked lane is not read.
         Words(unsafe { _mm256_maskload_epi32(from, self.first(count).0) })
     }

@@ -36,7 +36,9 @@ impl Group {
         });
         // SAFETY: the caller has so many floats there.
         #[cfg(not(x86_simd))]
-        return Self(core::array::from_fn(|i| if i < count { unsafe { *from.add(i) } } else { 0.0 }));
+        return Self(core::array::from_fn(
+            |i| if i < count { unsafe { *from.add(i) } } else { 0.0 },
+        ));
     }
 
     #[inline(always)]

@@ -3,9 +3,9 @@
 //! It is taken in 64-bit fixed point, relative to the largest term. Integer addition has no order,
 //! so the numbering of the nodes cannot matter, and a million terms lose no more than a few do.
 
+use crate::ieee::{from_i64, mul};
 #[cfg(feature = "batch")]
 use crate::{error::Fault, format::LANES};
-use crate::ieee::{from_i64, mul};
 
 const MANTISSA_BITS: u32 = 23;
 
@@ -36,7 +36,7 @@ fn float(total: i64, largest: u32) -> f32 {
 
 /// `Σ counts[i] * terms[i]`. Past the end of `counts`, each term counts once.
 #[cfg_attr(simd, inline(always))]
-#[cfg_attr(all(feature = "program", not(simd)), inline(never))]
+#[cfg_attr(not(simd), inline(never))]
 pub(crate) fn pool(terms: &[f32], counts: &[u32]) -> f32 {
     let largest = terms.iter().fold(1, |largest, &term| exponent(term).max(largest));
     let mut total = 0_i64;
@@ -74,7 +74,9 @@ pub(crate) fn pool_rows<'r>(
         let (mut largest, mut totals) = ([1; LANES], [0; LANES]);
         let mut greatest = [if nodes.is_empty() { 0.0 } else { f32::MIN }; LANES];
         for &node in nodes {
-            for ((largest, greatest), term) in largest.iter_mut().zip(&mut greatest).zip(group(node)?) {
+            for ((largest, greatest), term) in
+                largest.iter_mut().zip(&mut greatest).zip(group(node)?)
+            {
                 *largest = exponent(term).max(*largest);
                 *greatest = if *greatest < term { term } else { *greatest };
             }
@@ -87,7 +89,9 @@ pub(crate) fn pool_rows<'r>(
                 *total += fixed(term, largest);
             }
         }
-        for (((pooled, total), largest), greatest) in pooled.iter_mut().zip(totals).zip(largest).zip(greatest) {
+        for (((pooled, total), largest), greatest) in
+            pooled.iter_mut().zip(totals).zip(largest).zip(greatest)
+        {
             *pooled = if maximum { greatest } else { float(total, largest) };
         }
     }

@@ -4,7 +4,9 @@
 
 use super::body::Body;
 use crate::Error;
-use crate::stages::{Pass, Room, Rooms, Stage, Layers, check_layer, take_layer, without_fused_loops};
+use crate::stages::{
+    Layers, Pass, Room, Rooms, Stage, check_layer, take_layer, without_fused_loops,
+};
 
 /// Checks that each step takes what the one before gives, and gives the header's sizes.
 #[cfg_attr(feature = "program", inline(never))]

@@ -65,7 +65,8 @@ pub(super) fn attribute(
     let (start, outputs) = (table.offset as usize * all, cam.len() / all.max(1));
     for nodes in colours.graphs() {
         let cam = cam.span_mut(nodes.start * outputs + output * nodes.len(), nodes.len())?;
-        for (cam, &colour) in cam.iter_mut().zip(colours.of_nodes().span(nodes.start, nodes.len())?) {
+        for (cam, &colour) in cam.iter_mut().zip(colours.of_nodes().span(nodes.start, nodes.len())?)
+        {
             *cam = add(*cam, f32::from_bits(memory.at(start + colour as usize * table.words())?));
         }
         finite(cam)?;
@@ -80,7 +81,8 @@ pub(super) fn pool_nodes(
     to: &Operand,
     maximum: bool,
 ) -> Result<(), Fault> {
-    let (tables, rows) = cast_slice_mut::<_, f32>(memory).split_at_mut_checked(*graph_rows).ok_or(Fault::Shape)?;
+    let (tables, rows) =
+        cast_slice_mut::<_, f32>(memory).split_at_mut_checked(*graph_rows).ok_or(Fault::Shape)?;
     let (start, width) = (table.offset as usize * colours.graph.nodes(), usize::from(table.width));
     let first = to.offset as usize * colours.graphs().len();
     machine.vectorised(
@@ -88,7 +90,8 @@ pub(super) fn pool_nodes(
         || {
             for (graph, nodes) in colours.graphs().enumerate() {
                 let colours = colours.of_nodes().span(nodes.start, nodes.len())?;
-                let row = |colour: u32| (*tables).span(start + colour as usize * table.words(), width);
+                let row =
+                    |colour: u32| (*tables).span(start + colour as usize * table.words(), width);
                 let pooled = rows.span_mut(first + graph * to.words(), width)?;
                 pool_rows(colours, row, maximum, pooled)?;
             }

@@ -146,9 +146,10 @@ impl Convolution {
             Some(width) => Rows { values: input.messages, stride: padded(width) },
             None => input.rows,
         };
-        let neighbourhoods = input.colours.neighbourhoods();
+        // A chip has no registers to keep it in.
+        let kept = cfg!(simd).then(|| input.colours.neighbourhoods());
         for (index, colour) in block.colours.enumerate() {
-            let Neighbourhood { node, own, neighbours } = neighbourhoods.of(colour)?;
+            let Neighbourhood { node, own, neighbours } = kept.unwrap_or_else(|| input.colours.neighbourhoods()).of(colour)?;
             let mut output = block.rows.span_mut(index * block.stride, block.stride)?;
             let degree = neighbours.len() as u32;
             let (maximum, divisor) = match self.aggregator {

@@ -33,7 +33,14 @@ pub(super) fn run<N: Number>(
             if pass.colours.graph.nodes() <= FEW {
                 let outputs = table::<N>(pass.memory, pass.colours.graph.nodes(), *spare)?;
                 let results = [&mut *pass.logits, pass.cam];
-                return by_nodes(head, pooling, outputs, pass.colours.of_nodes(), results, &mut [0.0; FEW]);
+                return by_nodes(
+                    head,
+                    pooling,
+                    outputs,
+                    pass.colours.of_nodes(),
+                    results,
+                    &mut [0.0; FEW],
+                );
             }
             spread::<N>(pass, head, pooling, spare)
         },

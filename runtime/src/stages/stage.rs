@@ -98,7 +98,9 @@ impl Stage<'_> {
                 batch::pool_nodes(pass, table, to, maximum)?;
             }
             #[cfg(feature = "batch")]
-            Self::Output { from } if pass.colours.is_batch() && from.space == crate::format::Space::Graph => {
+            Self::Output { from }
+                if pass.colours.is_batch() && from.space == crate::format::Space::Graph =>
+            {
                 batch::output(pass, from)?;
             }
             #[cfg(feature = "batch")]

@@ -123,7 +123,8 @@ impl<N: Number> Update<'_, N> {
     /// Takes a gathered block through the steps, the last of which writes to the output.
     #[inline(never)]
     fn apply(&mut self, machine: &mut Machine, colours: Range<usize>) -> Result<Written, Fault> {
-        let (mut dense, mut second, mut rest) = (&self.steps.first, self.steps.second.as_ref(), self.steps.rest);
+        let (mut dense, mut second, mut rest) =
+            (&self.steps.first, self.steps.second.as_ref(), self.steps.rest);
         let (mut rows, mut spare, mut stride) = (&mut *self.rows, &mut *self.spare, self.stride);
         let mut decoded;
         loop {

@@ -5,6 +5,7 @@ mod chips;
 mod cmake;
 mod examples;
 mod flashing;
+mod kernels;
 mod library;
 mod link;
 mod protocol;

@@ -3,6 +3,7 @@
 mod bad_graphs;
 mod bad_models;
 mod bad_programs;
+mod batches;
 mod golden;
 mod programs;
 mod properties;

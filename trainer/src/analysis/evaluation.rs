@@ -232,9 +232,10 @@ pub fn evaluate(
     let patterns = plausibility::patterns(data);
     let has_smarts =
         data.featurizer().is_some() && data.graphs().iter().any(|graph| !graph.masks.is_empty());
-    let outcomes = model.map_graphs(&Vec::from_iter(0..groups.len()), |runner, group| {
+    let graphs = Vec::from_iter(groups.iter().map(|group| group.graph));
+    let outcomes = model.explain_graphs(data, &graphs, |runner, group, result| {
         let index = groups[group].graph;
-        let (result, graph) = (runner.explain(data, index)?, &data.graphs()[index]);
+        let (result, graph) = (result?, &data.graphs()[index]);
         let answer = Answer::of(&result, &groups[group], &truth, names.len());
         let own = match &truth {
             Truth::Classes(classes) => classes[index],

@@ -80,9 +80,9 @@ impl Answer {
 pub(crate) fn measure(model: &ModelFile, data: &Dataset, examples: &[usize]) -> Result<Metrics> {
     let (names, truth) = truth_for(model, data)?;
     let groups = groups_with_truth(data, &truth, names.len(), examples)?;
-    let answers = model.map_graphs(&Vec::from_iter(0..groups.len()), |runner, group| {
-        let group = &groups[group];
-        Ok(Answer::of(&*runner.explain(data, group.graph)?, group, &truth, names.len()))
+    let graphs = Vec::from_iter(groups.iter().map(|group| group.graph));
+    let answers = model.explain_graphs(data, &graphs, |_, group, result| {
+        Ok(Answer::of(&*result?, &groups[group], &truth, names.len()))
     })?;
     Ok(Metrics::of(&names, &truth, &groups, &Vec::from_iter(&answers)))
 }

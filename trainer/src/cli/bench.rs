@@ -6,10 +6,10 @@ use std::time::Duration;
 use super::data::{self, ReadArgs};
 use super::output::{print, print_json};
 use crate::analysis::measure_speed;
-use crate::wording::find;
+use crate::wording::{counted, find};
 use crate::{ModelFile, Result};
 
-/// Time logits and CAM on one thread, one graph a call
+/// Time logits and CAM on one thread
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  graphcam bench models/ba2grid-gin3.gcam ba2grid")]
 pub(super) struct Args {
@@ -20,6 +20,9 @@ pub(super) struct Args {
     /// How long to repeat passes over the data
     #[arg(long, default_value = "1", value_parser = seconds)]
     seconds: Duration,
+    /// Give each call this many graphs, across which equal neighbourhoods are computed once
+    #[arg(long, value_name = "N", default_value = "1")]
+    batch: std::num::NonZeroUsize,
     /// Use these kernels, such as avx2 or portable; all give the same bits [default: the fastest]
     #[arg(long, value_name = "NAME")]
     kernels: Option<String>,
@@ -43,16 +46,18 @@ pub(super) fn run(args: Args) -> Result<()> {
     let speed = measure_speed(
         model,
         &data::load(&args.data, &args.read.options_for(&file)?)?,
+        args.batch.get(),
         args.seconds,
     )?;
     if args.json {
         return print_json(&speed);
     }
     print(format_args!(
-        "{:.2} µs per graph in the fastest of {} passes (median {:.2}), with the {} kernels",
+        "{:.2} µs per graph in the fastest of {} passes (median {:.2}), with the {} kernels and {} a call",
         speed.microseconds_per_graph,
         speed.passes,
         speed.median_microseconds_per_graph,
-        speed.kernels
+        speed.kernels,
+        counted(speed.batch, "graph")
     ))
 }

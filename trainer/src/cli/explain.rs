@@ -11,7 +11,7 @@ use super::novelties::Novelties;
 use super::output;
 use crate::data::{Dataset, NodeId};
 use crate::wording::{counted, find};
-use crate::{Error, ModelFile, OutOfRange, Result, Runner, files, out_of_range, report};
+use crate::{Error, ModelFile, OutOfRange, Result, files, out_of_range, report};
 
 /// Results wait in memory for their turn, so only about this many nodes are explained at once.
 const NODES_AT_ONCE: usize = 1 << 18;
@@ -132,8 +132,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         }
     }
 
-    let explain = |runner: &mut Runner<'_>, index| -> Result<_> {
-        let result = runner.explain(&data, index)?;
+    let explain = |index, result: Result<Explanation<'_>>| -> Result<_> {
+        let result = result?;
         let printout = if args.json {
             Printout::Json(json(&model, &data, index, &result)?)
         } else {
@@ -166,7 +166,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     });
     for chunk in chunks {
         // An error keeps its place too, so that all graphs before it are printed.
-        let results = file.map_graphs(chunk, |runner, index| Ok(explain(runner, index)))?;
+        let results = file
+            .explain_graphs(&data, chunk, |_, place, result| Ok(explain(chunk[place], result)))?;
         for (&index, result) in chunk.iter().zip(results) {
             let (printout, converged, clipped) = result?;
             unconverged.extend((!converged).then(|| data.number(index)));

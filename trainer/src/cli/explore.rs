@@ -86,8 +86,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     // A model that cannot read these graphs should be noticed here, and not by whoever gets the page.
     for ((_, model), path) in models.iter().zip(&args.models) {
         check_shown(model).map_err(|error| error.at(path.display()))?;
-        let tried =
-            model.map_graphs(&graphs, |runner, index| runner.explain(&data, index).map(drop));
+        let tried = model.explain_graphs(&data, &graphs, |_, _, result| result.map(drop));
         tried.map_err(|error| error.at(path.display()))?;
     }
     let page = Page { models: &models, data: &data, graphs: &graphs, note: args.note.as_deref() };

@@ -3,12 +3,13 @@
 use std::io::Read;
 use std::path::Path;
 
-use graphcam_runtime::Model;
 use graphcam_runtime::format::{Header, tag};
+use graphcam_runtime::{Explanation, Model};
 use rayon::prelude::*;
 
 use super::runner::Runner;
 use crate::compile::{Fusing, lower};
+use crate::data::Dataset;
 use crate::export::{AlignedBytes, Provenance, program_of, with_section, write};
 use crate::program::Program;
 use crate::{Error, Result, files};
@@ -100,6 +101,23 @@ impl ModelFile {
         let results =
             graphs.par_iter().map_init(|| runner.clone(), |runner, &graph| work(runner, graph));
         results.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Explains `graphs` in batches on all cores, and does `work` on each result. That is given the
+    /// place in `graphs`, and a runner for any further question. Results, and the first error, keep
+    /// their order.
+    pub(crate) fn explain_graphs<T: Send>(
+        &self,
+        data: &Dataset,
+        graphs: &[usize],
+        work: impl Fn(&mut Runner<'_>, usize, Result<Explanation<'_>>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let bare = self.runner();
+        let results = bare.on_all_cores(graphs, |runner, first, graphs| {
+            let spare = &mut bare.clone();
+            runner.explain_batch(data, graphs, |place, result| work(spare, first + place, result))
+        });
+        results.into_iter().collect()
     }
 
     /// The file of `program`, in the oldest format version that can hold it.

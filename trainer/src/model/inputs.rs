@@ -62,9 +62,7 @@ impl ModelFile {
     /// The graphs of `data`, once the model has run on each.
     fn readable<'d>(&self, data: &'d Dataset) -> Result<Vec<&'d Graph>> {
         let all = Vec::from_iter(0..data.graphs().len());
-        self.map_graphs(&all, |runner, index| {
-            runner.predict(data, index).map(|_| &data.graphs()[index])
-        })
+        self.explain_graphs(data, &all, |_, index, result| result.map(|_| &data.graphs()[index]))
     }
 
     /// This model with the schema of `data`, and the ranges of these `graphs` of it.

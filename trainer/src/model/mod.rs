@@ -1,5 +1,6 @@
 //! A model file on the host, and running it over a data set.
 
+mod batches;
 mod file;
 mod inputs;
 mod outliers;

@@ -1,7 +1,7 @@
 //! The runtime with a workspace that grows, and errors in the user's own words.
 
 use graphcam_runtime::format::Pooling;
-use graphcam_runtime::{Embeddings, Explanation, Model, Prediction};
+use graphcam_runtime::{Embeddings, Explanation, Model, Prediction, Prepared};
 
 use super::wording::reworded;
 use crate::data::{Dataset, Graph};
@@ -19,14 +19,14 @@ use crate::{Error, Result};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Runner<'m> {
-    model: Model<'m>,
-    workspace: Vec<u32>,
+    pub(super) prepared: Prepared<'m>,
+    pub(super) workspace: Vec<u32>,
 }
 
 impl<'m> Runner<'m> {
     /// A runner for a model that the runtime has loaded.
     pub fn new(model: Model<'m>) -> Self {
-        Self { model, workspace: Vec::new() }
+        Self { prepared: Prepared::new(model), workspace: Vec::new() }
     }
 
     /// Explains graph `index` of `data`.
@@ -59,9 +59,7 @@ impl<'m> Runner<'m> {
         index: usize,
         observer: &mut dyn FnMut(&Embeddings<'_>),
     ) -> Result<Explanation<'_>> {
-        let graph = self.make_room(data, index)?;
-        let result = self.model.explain_observed(graph, &mut self.workspace, observer);
-        result.map_err(|error| reworded_at(error, &self.model, data, index))
+        self.run(data, index, true, observer)
     }
 
     /// The logits of [`explain`](Self::explain), without the work of the explanation.
@@ -70,23 +68,32 @@ impl<'m> Runner<'m> {
     ///
     /// As [`explain`](Self::explain).
     pub fn predict(&mut self, data: &Dataset, index: usize) -> Result<Prediction<'_>> {
-        let graph = self.make_room(data, index)?;
-        let result = self.model.predict(graph, &mut self.workspace);
-        result.map_err(|error| reworded_at(error, &self.model, data, index))
+        self.run(data, index, false, &mut |_| {}).map(|result| *result)
     }
 
-    /// Grows the workspace for graph `index`, and gives that graph as the model reads it.
-    fn make_room<'d>(
+    #[inline]
+    pub(super) fn run(
         &mut self,
-        data: &'d Dataset,
+        data: &Dataset,
         index: usize,
-    ) -> Result<graphcam_runtime::Graph<'d>> {
+        with_cam: bool,
+        observer: &mut dyn FnMut(&Embeddings<'_>),
+    ) -> Result<Explanation<'_>> {
         let Some(graph) = data.graphs().get(index) else {
             let count = data.graphs().len();
             let message = format!("there is no graph {index} among its {count}, counted from 0");
             return Err(Error::new(message).at(data.origin()));
         };
-        let (model, own) = (&self.model, &data.headings);
+        self.check_columns(data)?;
+        let graph = self.view(graph);
+        self.make_room_for(graph).map_err(|error| error.at(data.place(index)))?;
+        let result = self.prepared.run(graph, &mut self.workspace, with_cam, observer);
+        result.map_err(|error| reworded_at(error, self.prepared.model(), data, index))
+    }
+
+    #[inline]
+    pub(super) fn check_columns(&self, data: &Dataset) -> Result<()> {
+        let (model, own) = (self.prepared.model(), &data.headings);
         if differs(&own.node_columns, || model.column_names())
             || differs(&own.edge_columns, || model.edge_column_names())
         {
@@ -94,15 +101,29 @@ impl<'m> Runner<'m> {
                            matches them by name";
             return Err(Error::new(message).at(data.origin()));
         }
-        let graph = graph.view_for(self.model.keeps_parallel_arcs());
-        let words = self.model.fastest_workspace_words(graph.nodes(), graph.arcs());
+        Ok(())
+    }
+
+    /// `graph` as the model reads it.
+    #[inline]
+    pub(super) fn view<'g>(&self, graph: &'g Graph) -> graphcam_runtime::Graph<'g> {
+        graph.view_for(self.prepared.model().keeps_parallel_arcs())
+    }
+
+    #[inline]
+    fn make_room_for(&mut self, graph: graphcam_runtime::Graph<'_>) -> Result<()> {
+        self.make_room(self.prepared.model().fastest_workspace_words(graph.nodes(), graph.arcs()))
+    }
+
+    /// Grows the workspace.
+    #[inline]
+    pub(super) fn make_room(&mut self, words: usize) -> Result<()> {
         if self.workspace.len() < words {
             self.workspace = bytemuck::try_zeroed_vec(words).map_err(|()| {
-                let message = format!("it needs {} MB of memory, which is not free", words >> 18);
-                Error::new(message).at(data.place(index))
+                Error::new(format!("it needs {} MB of memory, which is not free", words >> 18))
             })?;
         }
-        Ok(graph)
+        Ok(())
     }
 
     /// What a classifier reads of a graph: the pooled embeddings of each layer that it `reads`, side
@@ -132,10 +153,12 @@ impl<'m> Runner<'m> {
         Ok((pooled, result))
     }
 
-    /// Classifies a part of the graph that was explained last, for which the workspace has room.
+    /// Classifies a part of a graph that the model has read.
     pub(crate) fn predict_part(&mut self, part: &Graph) -> Result<Prediction<'_>> {
-        let part = part.view_for(self.model.keeps_parallel_arcs());
-        self.model.predict(part, &mut self.workspace).map_err(Error::new)
+        let part = self.view(part);
+        self.make_room_for(part)?;
+        let result = self.prepared.run(part, &mut self.workspace, false, &mut |_| {});
+        result.map(|result| *result).map_err(Error::new)
     }
 }
 

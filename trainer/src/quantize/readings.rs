@@ -29,8 +29,8 @@ pub(super) fn read(
     progress(step, 0, graphs.len());
     let runtime = model.runtime();
     let (task, node_level, outputs) = (runtime.task(), runtime.is_node_level(), runtime.classes());
-    model.map_graphs(graphs, |runner, graph| {
-        let result = runner.explain(data, graph)?;
+    model.explain_graphs(data, graphs, |_, _, result| {
+        let result = result?;
         progress(step, done.fetch_add(1, Ordering::Relaxed) + 1, graphs.len());
         let decisions = match task {
             Task::Classify if node_level => {

@@ -27,7 +27,8 @@ impl Kinds {
         graph: &Graph<'_>,
         interner: &mut Interner,
     ) -> Result<(), Fault> {
-        let (Self { of_arcs, bytes, key_parts, first_arcs, loops }, data) = (self, ArcData::of(graph));
+        let (Self { of_arcs, bytes, key_parts, first_arcs, loops }, data) =
+            (self, ArcData::of(graph));
         of_arcs.clear();
         of_arcs.resize(graph.arcs() + 1, 0);
         key_parts.clear();
@@ -47,7 +48,9 @@ impl Kinds {
                 stir(stir(0, u64::from(label) << 32 | u64::from(weight)), rest.into()),
                 #[inline(always)]
                 |kind| match first_arcs.get(kind) {
-                    Some(&first) => loops.get(kind) == Some(&is_loop) && data.same(machine, first, arc),
+                    Some(&first) => {
+                        loops.get(kind) == Some(&is_loop) && data.same(machine, first, arc)
+                    }
                     None => false,
                 },
             );

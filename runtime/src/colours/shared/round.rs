@@ -83,7 +83,11 @@ impl Shared {
         self.graphs.clear();
         let alone = [colours.len() as u32];
         self.is_alone = ends.is_none();
-        self.graphs.extend(ends.unwrap_or(&alone).iter().map(|&end| Progress { end, colours: 0, settled: false }));
+        self.graphs.extend(ends.unwrap_or(&alone).iter().map(|&end| Progress {
+            end,
+            colours: 0,
+            settled: false,
+        }));
         self.old_keys.iter_mut().for_each(Vec::clear);
         self.count_colours(colours, count)?;
         if tells_arcs_apart { self.kinds.find(machine, graph, &mut self.interner) } else { Ok(()) }
@@ -130,7 +134,9 @@ impl Shared {
         }
         if has_codes && kinds > 1 {
             let arcs = self.codes.iter_mut().zip(&self.kinds.of_arcs);
-            arcs.for_each(|(code, kind)| *code = code.wrapping_add(kind.wrapping_mul(count as u32)));
+            arcs.for_each(|(code, kind)| {
+                *code = code.wrapping_add(kind.wrapping_mul(count as u32))
+            });
         }
         self.interner.clear(colours.len().min(8 * count));
         self.lists.clear();
@@ -175,7 +181,8 @@ impl Shared {
     /// Sorts the arcs of a colour's first node by their keys, and gives the colour its own.
     #[inline(always)]
     fn order(&mut self, round: &mut Round<'_, '_>, colour: usize) -> Result<(), Fault> {
-        let (node, own) = (round.palette.first_node.at(colour)? as usize, self.signatures.at(colour)?.0);
+        let (node, own) =
+            (round.palette.first_node.at(colour)? as usize, self.signatures.at(colour)?.0);
         let ([old_keys, older_keys], colours) = (&mut self.old_keys, &*round.before.colour);
         let keys = if own & 1 == 0 { &*round.before.key } else { older_keys };
         let mut key = keys.at(own as usize / 2)?;
@@ -290,7 +297,7 @@ fn sorted(codes: [u32; DEGREE], degree: usize) -> [u32; DEGREE] {
     [a, b, c, d]
 }
 
-/// Sorts `items` by their keys, and returns the sum of those. It fails if two that are not `alike`
+/// Sorts `items` by their keys, and returns the sum of those. It fails, and leaves them as they are, if two that are not `alike`
 /// have one key.
 #[inline(always)]
 fn sort(
@@ -324,12 +331,14 @@ fn sort(
             keyed
         }
     };
-    let (mut sum, mut last) = (0_u32, !keyed.first().copied().unwrap_or(0));
-    for (item, &next) in items.iter_mut().zip(keyed) {
-        if (last ^ next) >> 32 == 0 && !alike(last as u32, next as u32)? {
+    for (&low, &high) in keyed.iter().zip(keyed.iter().skip(1)) {
+        if (low ^ high) >> 32 == 0 && !alike(low as u32, high as u32)? {
             return Err(Fault::Shape);
         }
-        (*item, sum, last) = (next as u32, sum.wrapping_add((next >> 32) as u32), next);
+    }
+    let mut sum = 0_u32;
+    for (item, &keyed) in items.iter_mut().zip(keyed) {
+        (*item, sum) = (keyed as u32, sum.wrapping_add((keyed >> 32) as u32));
     }
     Ok(sum)
 }

@@ -1,10 +1,12 @@
 //! The dense step for processors without SIMD: a tile of sums stays in registers while the inputs
 //! pass by.
 
+#[cfg(cortex_m_fpu)]
+use super::fpu::activate;
 use crate::error::{At, Fault};
-use crate::format::{Activation, LANES, padded};
+use crate::format::{LANES, padded};
 use crate::ieee::{add, mul};
-use crate::kernels::{Rows, carry};
+use crate::kernels::Rows;
 use crate::tensor::Dense;
 
 #[inline(never)]
@@ -20,29 +22,32 @@ pub(super) fn dense(
         let y = output.span_mut(row * stride, stride)?;
         let mut done = 0;
         while done < dense.outputs {
+            let (columns, y) = (dense.floats().get(done..), y.get_mut(done..));
+            let (columns, y) = columns.zip(y).ok_or(Fault::Shape)?;
             // The narrowest tile is for the classifier, whose few outputs are mostly padding.
             done += match dense.outputs - done {
-                ..=2 => tile::<2>(dense, x, done, y),
-                3..=LANES => tile::<LANES>(dense, x, done, y),
-                _ => tile::<{ 2 * LANES }>(dense, x, done, y),
+                ..=2 => tile::<2>(x, columns, stride, y),
+                3..=LANES => tile::<LANES>(x, columns, stride, y),
+                _ => tile::<{ 2 * LANES }>(x, columns, stride, y),
             }?;
         }
         y.get_mut(done..).ok_or(Fault::Shape)?.fill(0.0);
-        activate(dense.activation, y)?;
+        if !activate(dense.activation.floor() == 0, y.as_chunks_mut().0) {
+            return Err(Fault::NonFinite);
+        }
     }
     Ok(())
 }
 
-/// Computes the `WIDTH` outputs from `first` on, and returns `WIDTH`.
+/// Computes the first `WIDTH` of `y`, and returns `WIDTH`.
 #[inline(always)]
 fn tile<const WIDTH: usize>(
-    dense: &Dense<'_>,
     x: &[f32],
-    first: usize,
+    columns: &[f32],
+    stride: usize,
     y: &mut [f32],
 ) -> Result<usize, Fault> {
-    let (columns, stride) = (dense.floats().get(first..).ok_or(Fault::Shape)?, y.len());
-    let y = y.span_mut(first, WIDTH)?.first_chunk_mut::<WIDTH>().ok_or(Fault::Shape)?;
+    let y = y.first_chunk_mut::<WIDTH>().ok_or(Fault::Shape)?;
     #[cfg(cortex_m_fpu)]
     if WIDTH >= LANES {
         return super::fpu::sums(x, columns, stride, y).map(|()| WIDTH);
@@ -73,15 +78,14 @@ fn sums<const WIDTH: usize>(
     Ok(())
 }
 
-/// `y` is whole groups of lanes.
+/// Applies a ReLU if there is one, and returns whether all of `y` was finite.
+#[cfg(not(cortex_m_fpu))]
 #[inline(always)]
-fn activate(activation: Activation, y: &mut [f32]) -> Result<(), Fault> {
-    let mut carries = 0;
-    for values in y.as_chunks_mut::<4>().0 {
-        carries = values.iter().fold(carries, |all, &value| all | carry(value));
-        if activation.floor() == 0 {
-            *values = values.map(|value| f32::from_bits((value.to_bits() as i32).max(0) as u32));
-        }
+fn activate(relu: bool, y: &mut [[f32; 4]]) -> bool {
+    let (mut carries, floor) = (0, if relu { 0 } else { i32::MIN });
+    for value in y.as_flattened_mut() {
+        carries |= crate::kernels::carry(*value);
+        *value = f32::from_bits((value.to_bits() as i32).max(floor) as u32);
     }
-    if carries < 0 { Err(Fault::NonFinite) } else { Ok(()) }
+    carries >= 0
 }

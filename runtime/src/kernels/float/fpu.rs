@@ -29,10 +29,9 @@ pub(super) fn sums<const WIDTH: usize>(
     stride: usize,
     y: &mut [f32; WIDTH],
 ) -> Result<(), Fault> {
-    if x.is_empty() || x.len() >> 16 != 0 || stride > 1 << 16 || (WIDTH != LANES && WIDTH != 2 * LANES) {
-        return Err(Fault::Shape);
-    }
-    let columns = columns.span(0, x.len() * stride + WIDTH)?;
+    const { assert!(WIDTH <= 2 * LANES) };
+    let last = x.len().checked_mul(stride).filter(|_| !x.is_empty() && WIDTH.is_multiple_of(LANES));
+    last.and_then(|last| columns.get(last..)?.first_chunk::<WIDTH>()).ok_or(Fault::Shape)?;
     // SAFETY: it reads `x`, which is not empty, and `WIDTH` floats from each of the `1 + x.len()`
     // rows that were just measured. It writes `y`, and the registers that are listed.
     unsafe {
@@ -129,4 +128,39 @@ pub(super) fn plain_sum(aggregate: &Aggregate<'_, f32>, output: &mut [f32]) -> R
         );
     }
     Ok(())
+}
+
+/// Applies a ReLU if there is one, and returns whether all of `y` was finite.
+#[inline(always)]
+pub(super) fn activate(relu: bool, y: &mut [[f32; 4]]) -> bool {
+    let mut carries = 0_u32;
+    if !y.is_empty() {
+        // SAFETY: it reads and writes `y`.
+        unsafe {
+            core::arch::asm!(
+                "2:",
+                "ldm {y}!, {{r0-r3}}",
+                // Past the sign, one more in the exponent carries out only if it is all ones.
+                "cmn {one}, r0, lsl #1", "adc {carries}, {carries}, #0",
+                "cmn {one}, r1, lsl #1", "adc {carries}, {carries}, #0",
+                "cmn {one}, r2, lsl #1", "adc {carries}, {carries}, #0",
+                "cmn {one}, r3, lsl #1", "adc {carries}, {carries}, #0",
+                "cbz r4, 3f",
+                "bic r0, r0, r0, asr #31", "bic r1, r1, r1, asr #31",
+                "bic r2, r2, r2, asr #31", "bic r3, r3, r3, asr #31",
+                "stmdb {y}, {{r0-r3}}",
+                "3:",
+                "cmp {y}, {end}",
+                "bne 2b",
+                y = inout(reg) y.as_mut_ptr() => _,
+                end = in(reg) y.as_ptr_range().end,
+                one = in(reg) 1 << 24,
+                carries = inout(reg) carries,
+                in("r4") u32::from(relu),
+                out("r0") _, out("r1") _, out("r2") _, out("r3") _,
+                options(nostack),
+            );
+        }
+    }
+    carries == 0
 }

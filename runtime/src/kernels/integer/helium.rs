@@ -23,7 +23,9 @@ fn watched<T>(machine: &mut Machine, work: impl FnOnce() -> T) -> T {
     const CLIPPED: u32 = 1 << 27;
     let status: u32;
     // SAFETY: it clears a flag that no function has to keep.
-    unsafe { asm!("vmrs {0}, fpscr", "bic {0}, {1}", "vmsr fpscr, {0}", out(reg) _, const CLIPPED) };
+    unsafe {
+        asm!("vmrs {0}, fpscr", "bic {0}, {1}", "vmsr fpscr, {0}", out(reg) _, const CLIPPED)
+    };
     let result = work();
     // SAFETY: it reads a register.
     unsafe { asm!("vmrs {}, fpscr", out(reg) status) };

@@ -5,7 +5,7 @@ use crate::error::Fault;
 use crate::format::{Operand, Pooling, StageKind, StageRecord, Step, flag};
 use crate::load::body::Body;
 use crate::plan::Plan;
-use crate::stages::{Domain, Pass, Room, Rooms, Sources, Stage, Written, Layers};
+use crate::stages::{Domain, Layers, Pass, Room, Rooms, Sources, Stage, Written};
 
 fn room(table: &Operand) -> Room {
     Room { offset: table.offset as usize, words: table.words() }
@@ -34,7 +34,10 @@ pub(crate) fn run_stages<'w>(
         #[cfg(feature = "batch")]
         if let Some(parting) = parting.take_if(|parting| parting.stages == next.0.len()) {
             pass.colours.part()?;
-            parting.tables.iter().try_for_each(|table| Stage::Carry { table }.run(pass).map(drop))?;
+            parting
+                .tables
+                .iter()
+                .try_for_each(|table| Stage::Carry { table }.run(pass).map(drop))?;
         }
         let Some(record) = next.0.split_off_first() else {
             sources.output += 1;

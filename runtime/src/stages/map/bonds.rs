@@ -24,10 +24,15 @@ impl<'s> Message<'s> {
     #[inline(always)]
     pub fn of(flags: u8, body: &'s [Step]) -> Option<Self> {
         let [of_data @ .., add, relu, reduce] = body else { return None };
-        let (sender, bond) = if add.a.space == Space::Sender { (&add.a, &add.b) } else { (&add.b, &add.a) };
+        let (sender, bond) =
+            if add.a.space == Space::Sender { (&add.a, &add.b) } else { (&add.b, &add.a) };
         let is_own = |step: &Step| {
-            let is_own = |at: &Operand| matches!(at.space, Space::None | Space::Register | Space::Constant);
-            step.op != Op::Nodes && step.to.space == Space::Register && is_own(&step.a) && is_own(&step.b)
+            let is_own =
+                |at: &Operand| matches!(at.space, Space::None | Space::Register | Space::Constant);
+            step.op != Op::Nodes
+                && step.to.space == Space::Register
+                && is_own(&step.a)
+                && is_own(&step.b)
         };
         let is_row = |at: &Operand| (at.cells, at.width) == (Cells::Float, reduce.to.width);
         let fits = flags == flag::BETWEEN | flag::GIVEN_LOOPS
@@ -77,7 +82,8 @@ fn tile<const WIDTH: usize>(
     let mut sums = [0.0; WIDTH];
     for (&arc, &sender) in arcs.iter().zip(colours) {
         let (sender, kind) = (sender as usize, usize::from(kinds.at(arc as usize)?));
-        let row = |start: usize| (*memory).span(start, WIDTH)?.first_chunk::<WIDTH>().ok_or(Fault::Shape);
+        let row =
+            |start: usize| (*memory).span(start, WIDTH)?.first_chunk::<WIDTH>().ok_or(Fault::Shape);
         let terms = row(senders + sender * words)?.iter().zip(row(bonds + kind * words)?);
         for (sum, (own, bond)) in sums.iter_mut().zip(terms) {
             // NaN passes, and −0 does no harm to a sum that starts from 0.

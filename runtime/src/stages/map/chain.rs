@@ -186,11 +186,7 @@ impl Chain<'_> {
                 }
             }
         }
-        if ROWS_PER_STEP > 1 && !rows.is_empty() {
-            self.run_body(body, &rows)
-        } else {
-            Ok(())
-        }
+        if ROWS_PER_STEP > 1 && !rows.is_empty() { self.run_body(body, &rows) } else { Ok(()) }
     }
 
     #[cfg(feature = "edges")]

@@ -82,7 +82,8 @@ impl Frame<'_> {
     pub fn nodes(&self, row: &Row) -> usize {
         #[cfg(feature = "batch")]
         if let Some(&end) = self.ends.get(row.get(Space::Graph)) {
-            return (end - self.ends.get(row.get(Space::Graph).wrapping_sub(1)).unwrap_or(&0)) as usize;
+            return (end - self.ends.get(row.get(Space::Graph).wrapping_sub(1)).unwrap_or(&0))
+                as usize;
         }
         self.graph.nodes()
     }

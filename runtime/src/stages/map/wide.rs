@@ -41,10 +41,12 @@ impl Table {
             _ => return None,
         };
         let start = start + operand.offset as usize * rows;
-        (operand.cells.is_float() && own > 0 && rows > 0 && start + rows * words <= length).then(|| {
-            let (first, space) = (all.wrapping_add(start).cast(), operand.space);
-            Self { first, space, last_row: rows - 1, words, width: own, run }
-        })
+        (operand.cells.is_float() && own > 0 && rows > 0 && start + rows * words <= length).then(
+            || {
+                let (first, space) = (all.wrapping_add(start).cast(), operand.space);
+                Self { first, space, last_row: rows - 1, words, width: own, run }
+            },
+        )
     }
 
     #[inline(always)]
@@ -91,7 +93,9 @@ fn attempt(frame: &mut Frame<'_>, step: &Step, rows: &[Row]) -> Option<()> {
     let to = table!(&step.to, width).filter(|to| to.space != Space::Constant)?;
     if step.op == Op::Copy {
         let from = table!(&step.a, width).filter(|a| a.run == 0 && step.parameter == 0)?;
-        return copy(to, from, rows).then_some(()).or((step.flags & flag::FINITE == 0).then_some(()));
+        return copy(to, from, rows)
+            .then_some(())
+            .or((step.flags & flag::FINITE == 0).then_some(()));
     } else if step.to.cells != Cells::Float {
         return None;
     }
@@ -154,7 +158,12 @@ fn registers<'r>(to: Table, rows: &[Row]) -> Option<&'r mut [f32]> {
 fn each(machine: Machine, values: &mut [f32], work: impl Fn(f32) -> f32) {
     machine.vectorised(
         #[inline(always)]
-        || values.iter_mut().for_each(#[inline(always)] |value| *value = work(*value)),
+        || {
+            values.iter_mut().for_each(
+                #[inline(always)]
+                |value| *value = work(*value),
+            )
+        },
     );
 }
 
@@ -259,7 +268,8 @@ fn read_attributes(frame: &Frame<'_>, to: Table, first: usize, rows: &[Row]) -> 
             // SAFETY: it reads within `given`, and writes a group of the row.
             unsafe {
                 let count = given.len().saturating_sub(lane);
-                let values = poison.note(Group::load_first(given.as_ptr().wrapping_add(lane), count));
+                let values =
+                    poison.note(Group::load_first(given.as_ptr().wrapping_add(lane), count));
                 // Both zeros have one colour, so they must give one value.
                 values.zip(Group::splat(0.0), |a, b| a + b).store(to.row(row).add(lane));
             }

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use printer::Printer;
-use rayon::prelude::*;
 use score::{Entry, Scorer};
 
 use super::data::{self, ReadArgs};
@@ -69,20 +68,21 @@ impl Source {
 
     /// The next few results, in order; none at the end.
     fn next(&mut self, scorer: &Scorer<'_>) -> Result<Vec<Entry>> {
-        let (most, runner) = (ROWS_A_CORE * rayon::current_num_threads(), || scorer.runner());
+        let (most, runner) = (ROWS_A_CORE * rayon::current_num_threads(), scorer.runner());
         Ok(match self {
             Self::Molecules(rows, recipe) => {
                 let batch = rows.by_ref().take(most).collect::<Result<Vec<_>>>()?;
                 let origin = &rows.origin;
-                let entry = |runner: &mut _, row| scorer.of_row(runner, recipe, origin, row);
-                batch.into_par_iter().map_init(runner, entry).collect()
+                runner.on_all_cores(&batch, |runner, _, rows| {
+                    scorer.of_rows(runner, recipe, origin, rows)
+                })
             }
             Self::Graphs(data, next) => {
                 let end = data.graphs().len().min(*next + most);
-                let indices = (std::mem::replace(next, end)..end).into_par_iter();
-                indices
-                    .map_init(runner, |runner, index| scorer.of_graph(runner, data, index))
-                    .collect()
+                let graphs = Vec::from_iter(std::mem::replace(next, end)..end);
+                runner.on_all_cores(&graphs, |runner, _, graphs| {
+                    scorer.of_graphs(runner, data, graphs)
+                })
             }
         })
     }

@@ -51,44 +51,61 @@ impl<'m> Scorer<'m> {
         Runner::new(self.model)
     }
 
-    pub fn of_row(
+    pub fn of_rows(
         &self,
         runner: &mut Runner<'_>,
         recipe: &Recipe,
         origin: &str,
-        row: Row,
-    ) -> Entry {
-        let graph = row.graph(recipe).map_err(|fault| format!("{origin}:{}: {fault}", row.line));
-        let outcome = graph.and_then(|graph| {
-            self.scores(
-                runner,
-                &Dataset { origin: origin.into(), ..recipe.dataset(vec![graph]) },
-                0,
-            )
+        rows: &[Row],
+    ) -> Vec<Entry> {
+        let mut graphs = Vec::new();
+        let faults = Vec::from_iter(rows.iter().map(|row| {
+            let kept = row.graph(recipe).map(|graph| graphs.push(graph));
+            kept.err().map(|fault| format!("{origin}:{}: {fault}", row.line))
+        }));
+        let data = Dataset { origin: origin.into(), ..recipe.dataset(graphs) };
+        let all = Vec::from_iter(0..data.graphs().len());
+        let mut outcomes = self.scores(runner, &data, &all).into_iter();
+        let entries = rows.iter().zip(faults).filter_map(|(row, fault)| {
+            let outcome = fault.map(Err).or_else(|| outcomes.next())?;
+            Some(Entry {
+                graph: row.number,
+                name: row.name.clone(),
+                cells: row.cells.clone(),
+                outcome,
+            })
         });
-        Entry { graph: row.number, name: row.name, cells: row.cells, outcome }
+        entries.collect()
     }
 
-    pub fn of_graph(&self, runner: &mut Runner<'_>, data: &Dataset, index: usize) -> Entry {
-        let (graph, number) = (&data.graphs()[index], data.number(index));
-        let cells =
-            vec![number.to_string(), graph.smiles().or(graph.name()).unwrap_or_default().into()];
-        Entry {
-            graph: number,
-            name: graph.name.clone(),
-            cells,
-            outcome: self.scores(runner, data, index),
-        }
+    pub fn of_graphs(
+        &self,
+        runner: &mut Runner<'_>,
+        data: &Dataset,
+        graphs: &[usize],
+    ) -> Vec<Entry> {
+        let entries =
+            graphs.iter().zip(self.scores(runner, data, graphs)).map(|(&index, outcome)| {
+                let (graph, number) = (&data.graphs()[index], data.number(index));
+                let cells = vec![
+                    number.to_string(),
+                    graph.smiles().or(graph.name()).unwrap_or_default().into(),
+                ];
+                Entry { graph: number, name: graph.name.clone(), cells, outcome }
+            });
+        entries.collect()
     }
 
     fn scores(
         &self,
         runner: &mut Runner<'_>,
         data: &Dataset,
-        index: usize,
-    ) -> Result<Scores, String> {
-        let result = runner.predict(data, index).map_err(|error| error.to_string())?;
-        Ok(self.of_result(&data.graphs()[index], &result))
+        graphs: &[usize],
+    ) -> Vec<Result<Scores, String>> {
+        runner.predict_batch(data, graphs, |place, result| {
+            let result = result.map_err(|error| error.to_string())?;
+            Ok(self.of_result(&data.graphs()[graphs[place]], &result))
+        })
     }
 
     fn of_result(&self, graph: &Graph, result: &Prediction<'_>) -> Scores {

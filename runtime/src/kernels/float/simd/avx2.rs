@@ -66,8 +66,10 @@ impl Lanes for Avx2 {
     /// Packing saturates, so no lane turns to zero.
     #[inline(always)]
     unsafe fn nonzero_of_32(from: impl Fn(usize) -> Self) -> u32 {
-        let low = _mm256_packs_epi32(_mm256_castps_si256(from(0).0), _mm256_castps_si256(from(8).0));
-        let high = _mm256_packs_epi32(_mm256_castps_si256(from(16).0), _mm256_castps_si256(from(24).0));
+        let low =
+            _mm256_packs_epi32(_mm256_castps_si256(from(0).0), _mm256_castps_si256(from(8).0));
+        let high =
+            _mm256_packs_epi32(_mm256_castps_si256(from(16).0), _mm256_castps_si256(from(24).0));
         let zero = _mm256_cmpeq_epi8(_mm256_packs_epi16(low, high), _mm256_setzero_si256());
         let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
         !_mm256_movemask_epi8(_mm256_permutevar8x32_epi32(zero, order)) as u32

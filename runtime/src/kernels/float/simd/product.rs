@@ -12,7 +12,8 @@ use crate::tensor::Dense;
 /// Inputs are tested for zero this many at a time.
 const CHUNK: usize = u32::BITS as usize;
 
-const AHEAD: usize = 8;
+/// The tiles whose first live inputs are found at a time. A browser would rather have less code.
+const AHEAD: usize = if cfg!(native_simd) { 8 } else { 1 };
 
 /// `y = activation(x W + b)`, on rows whose bounds are checked once.
 ///
@@ -177,15 +178,18 @@ impl<'a> Product<'a> {
         // SAFETY: rows of `x` are padded.
         unsafe {
             let x = self.x.add(row * self.x_stride + first);
-            if count == CHUNK {
-                return L::nonzero_of_32(#[inline(always)] |lane| self.any::<L, ROWS>(x.add(lane), CHUNK));
+            if cfg!(native_simd) && count == CHUNK {
+                return L::nonzero_of_32(
+                    #[inline(always)]
+                    |lane| self.any::<L, ROWS>(x.add(lane), CHUNK),
+                );
             }
             let (mut live, mut lane) = (0, 0);
             while lane < count {
                 live |= self.any::<L, ROWS>(x.add(lane), count - lane).nonzero() << lane;
                 lane += L::COUNT;
             }
-            live & ((1 << count) - 1)
+            live & ((1_u64 << count) - 1) as u32
         }
     }
 

@@ -30,7 +30,7 @@
 //! `gesn`; and for format version 2, `program`, `edges`, `functions` and `shifts`.
 //! `graphcam inspect` lists what a model needs. `ranges` flags inputs that are unlike those of
 //! training. `defmt` makes errors printable with defmt, and
-//! `nalgebra-0_35` adds matrix views.
+//! `nalgebra-0_35` adds matrix views. `batch` is for the host library, and needs an allocator.
 
 #![no_std]
 #![deny(missing_docs, unsafe_code)]

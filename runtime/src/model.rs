@@ -208,8 +208,9 @@ impl<'a> Model<'a> {
         self.body.needs().words(nodes, arcs)
     }
 
-    /// A few kilobytes more than [`workspace_words`](Self::workspace_words), with which SIMD runs
-    /// at full speed on the largest graphs too. The results are the same.
+    /// [`workspace_words`](Self::workspace_words), and room for a block of rows that share each loaded
+    /// weight. That is faster with SIMD, and for integers with DSP instructions. The results are the
+    /// same.
     pub fn fastest_workspace_words(&self, nodes: usize, arcs: usize) -> usize {
         self.workspace_words(nodes, arcs).saturating_add(self.body.needs().spare_words())
     }

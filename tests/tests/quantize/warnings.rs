@@ -136,5 +136,5 @@ fn it_says_on_which_chip_the_integer_model_is_the_slower() {
         .arg("--out")
         .arg(integer);
     let notes = graphcam_tests::Run::of(&mut without_qemu).ok().stderr;
-    assert!(notes.contains("usually the slower one") && notes.contains("install QEMU"), "{notes}");
+    assert!(notes.contains("may be the slower one") && notes.contains("install QEMU"), "{notes}");
 }

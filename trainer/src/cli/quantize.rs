@@ -137,7 +137,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let warning = warning(&loss);
     let instructions = paces.unwrap_or_else(|error| {
         note(format_args!(
-            "on a chip with an FPU, such as a Cortex-M4F, the integer model is usually the slower one. \
+            "on a chip with an FPU, such as a Cortex-M4F, the integer model may be the slower one. \
              `graphcam verify --emulate` counts instructions, which could not be done here: {error}"
         ));
         Vec::new()

@@ -1,4 +1,4 @@
-//! A bar for each comparison on MUTAG, on a logarithmic axis.
+//! A bar for each comparison that has a target, on a logarithmic axis.
 
 use svg::Document;
 use svg::node::element::{Line, Rectangle, Text};
@@ -6,28 +6,21 @@ use svg::node::element::{Line, Rectangle, Text};
 use super::table::{Row, Unit};
 
 const WIDTH: f64 = 860.0;
-const LABELS: f64 = 400.0;
-const BARS: f64 = 400.0;
+const LABELS: f64 = 470.0;
+const BARS: f64 = 330.0;
 const TOP: f64 = 44.0;
 const PITCH: f64 = 22.0;
 
 pub fn draw(rows: &[Row]) -> String {
-    let rows = rows.iter().filter(|row| !row.place.contains("AVX2"));
-    let mut rows: Vec<_> =
-        rows.filter_map(|row| Some((row, row.work.strip_prefix("MUTAG ")?))).collect();
-    rows.sort_by_key(|(row, _)| {
-        (row.place == "training", row.place != "host", row.peer != "ONNX Runtime")
-    });
-    let reach = rows.iter().map(|(row, _)| row.lead()).fold(10.0, f64::max).log10();
+    let rows = Vec::from_iter(rows.iter().filter(|row| row.target.is_some()));
+    let reach = rows.iter().map(|row| row.lead()).fold(10.0, f64::max).log10();
     let x = |lead: f64| (LABELS + BARS * lead.max(1.0).log10() / reach).round();
     let bottom = TOP + PITCH * rows.len() as f64;
     let text = |words: String, x: f64, y: f64, anchor| {
         Text::new(words).set("x", x).set("y", y).set("text-anchor", anchor)
     };
 
-    let counted = rows.iter().any(|(row, _)| matches!(row.unit, Unit::Instructions));
-    let key = if counted { " (grey: emulated instructions, not time)" } else { "" };
-    let title = format!("How many times as long the peer takes on MUTAG{key}");
+    let title = "How many times as long the peer takes (grey: in emulated instructions)".into();
     let mut chart = Document::new()
         .set("viewBox", (0.0, 0.0, WIDTH, bottom + 30.0))
         .set("font-family", "sans-serif")
@@ -50,9 +43,9 @@ pub fn draw(rows: &[Row]) -> String {
             "middle",
         ));
     }
-    for (index, (row, model)) in rows.into_iter().enumerate() {
+    for (index, row) in rows.into_iter().enumerate() {
         let (y, end) = (TOP + PITCH * index as f64, x(row.lead()));
-        let colour = if matches!(row.unit, Unit::Microseconds) { "#2166ac" } else { "#8c96a3" };
+        let colour = if row.unit == Unit::Instructions { "#8c96a3" } else { "#2166ac" };
         let bar = Rectangle::new()
             .set("x", LABELS)
             .set("y", y)
@@ -60,13 +53,13 @@ pub fn draw(rows: &[Row]) -> String {
             .set("height", PITCH - 6.0);
         chart = chart
             .add(text(
-                format!("{}, {model} · {}", row.place, row.peer),
+                format!("{}, {} · {}", row.work, row.place, row.peer),
                 LABELS - 8.0,
                 y + 13.0,
                 "end",
             ))
             .add(bar.set("fill", colour))
-            .add(text(format!("{:.1}×", row.lead()), end + 6.0, y + 13.0, "start"));
+            .add(text(row.lead_in_words(), end + 6.0, y + 13.0, "start"));
     }
     format!("{chart}\n")
 }

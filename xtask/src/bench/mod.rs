@@ -2,9 +2,14 @@
 
 mod case;
 mod chart;
-mod contests;
+mod chips;
+mod host;
+mod loading;
+mod machine;
+mod page;
 mod scaling;
 mod table;
+mod training;
 
 use std::path::PathBuf;
 
@@ -13,7 +18,7 @@ use case::Bench;
 use clap::ValueEnum;
 use xshell::Shell;
 
-use crate::{products, python};
+use crate::products;
 
 const FOLDER: &str = "target/bench";
 
@@ -25,18 +30,25 @@ pub struct Args {
     /// data/molecules [default: $GRAPHCAM_DATA]
     #[arg(long)]
     data: Option<PathBuf>,
+    /// Put the tables and the chart of a whole run into docs/performance.md
+    #[arg(long, conflicts_with = "parts")]
+    write: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
-    /// Four models on MUTAG, against ONNX Runtime and PyTorch Geometric
+    /// Emulated instructions, against CMSIS-NN and against ONNX compiled to C
+    Chips,
+    /// Six models on MUTAG, against ONNX Runtime and PyTorch Geometric
     Host,
+    /// Two models on batches of HIV's molecules, against PyTorch Geometric
+    Hiv,
     /// Against onnxruntime-web, in Node
     Wasm,
-    /// Emulated instructions, against ONNX compiled to C
-    Chips,
     /// An epoch of training, against PyTorch Geometric
     Training,
+    /// Ten million edges from a CSV file, against pandas and PyTorch Geometric
+    Loading,
     /// BA2grid, ENZYMES and REDDIT-BINARY
     OtherData,
     /// GESN, and graphs of a thousand to a million nodes; no peers
@@ -57,41 +69,52 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     )?;
     products::build(sh)?;
     let bench = Bench::new(sh, sh.create_dir(FOLDER)?, data.join("data"))?;
-    let (mut rows, mut sections) = (Vec::new(), Vec::new());
+    let (mut rows, mut sections, mut others) = (Vec::new(), Vec::new(), Vec::new());
     let is_wanted = |part: &&Part| {
         args.parts.contains(part) || args.parts.is_empty() && **part != Part::MoleculeTraining
     };
     for part in Part::value_variants().iter().filter(is_wanted) {
         match part {
-            Part::Host => rows.extend(contests::on_mutag(&bench)?),
-            Part::Wasm => rows.push(contests::in_node(&bench)?),
-            Part::Chips => rows.extend(contests::on_chips(&bench)?),
-            Part::Training => rows.extend(contests::training(&bench)?),
-            Part::OtherData => rows.extend(contests::on_other_data(&bench)?),
-            Part::Scaling => {
-                sections.extend([scaling::reservoir(&bench)?, scaling::growth(&bench)?])
+            Part::Chips => {
+                let (on_sensors, table) = chips::on_sensors(&bench)?;
+                rows.extend([on_sensors, chips::on_mutag(&bench)?].concat());
+                sections.push(("sensors", table));
             }
-            Part::Python => sections.push(converted(&bench)?),
-            Part::Molecules => sections.push(molecules(&bench, &["features", "speed"])?),
-            Part::MoleculeTraining => {
-                sections.push(molecules(&bench, &["accuracy", "attribution"])?)
-            }
+            Part::Host => rows.extend(host::on_mutag(&bench)?),
+            Part::Hiv => rows.extend(host::on_hiv(&bench)?),
+            Part::Wasm => rows.push(host::in_node(&bench)?),
+            Part::Training => rows.extend(training::contests(&bench)?),
+            Part::Loading => rows.extend(loading::contests(&bench)?),
+            Part::OtherData => rows.extend(host::on_other_data(&bench)?),
+            Part::Scaling => sections.extend([
+                ("reservoir", scaling::reservoir(&bench)?),
+                ("growth", scaling::growth(&bench)?),
+            ]),
+            Part::Python => sections.push(("python", converted(&bench)?)),
+            Part::Molecules => others.push(molecules(&bench, &["features", "speed"])?),
+            Part::MoleculeTraining => others.push(molecules(&bench, &["accuracy", "attribution"])?),
         }
     }
     if !rows.is_empty() {
         sh.write_file(format!("{FOLDER}/speed.svg"), chart::draw(&rows))?;
-        sections.insert(0, table::markdown(&rows));
+        let tables = [("targets", true), ("others", false)];
+        sections.splice(..0, tables.map(|(name, targets)| (name, table::markdown(&rows, targets))));
     }
-    let report = sections.join("\n");
+    sections.push(("machine", machine::describe(&bench, &bench.kernels()?)?));
+    let report = Vec::from_iter(sections.iter().map(|(_, text)| text.clone()).chain(others)).join("\n");
     sh.write_file(format!("{FOLDER}/results.md"), &report)?;
     println!("\n{report}");
     eprintln!("The tables and a chart are in {FOLDER}");
+    if args.write {
+        let write = |text: String, (name, section): &(_, String)| page::with_section(&text, name, section);
+        sh.write_file(page::PAGE, sections.iter().try_fold(sh.read_file(page::PAGE)?, write)?)?;
+        sh.write_file(page::CHART, chart::draw(&rows))?;
+    }
     Ok(())
 }
 
 fn converted(bench: &Bench<'_>) -> Result<String> {
-    let (_, site) = python::unpacked(bench.sh, &bench.python)?;
-    let script = bench.python("converted.py").env("PYTHONPATH", site);
+    let script = bench.with_package("converted.py")?;
     let script = script.args(["--program", "target/release/graphcam", "--folder", FOLDER]);
     Ok(script.arg("--data").arg(&bench.data).read()? + "\n")
 }

@@ -1,7 +1,8 @@
 //! Kernels for integer models: 8-bit weights, 16-bit activations, 32-bit sums.
 //!
 //! An activation that does not fit is clipped, and the result says so. The quantiser picks weights
-//! whose sums fit for all inputs; should a file's not, they wrap alike on every target.
+//! whose sums fit for all inputs; should a file's not, they wrap alike on every target. Sums have no
+//! order, so each processor takes them in its own way.
 
 mod aggregate;
 mod dense;

@@ -13,7 +13,9 @@ use crate::{Direction, EdgeList, Graph, Label};
 /// After each of three rounds: the nodes' colours, and each colour's neighbours in order.
 fn rounds(mut colours: Colours<'_>, machine: Machine, keys: u32) -> Option<Vec<Vec<u32>>> {
     let labels = colours.graph.labels();
-    colours.start(|node| labels[node].code() as u32 % keys, |a, b| labels[a] == labels[b]).unwrap();
+    colours
+        .start(|node| mix(7, labels[node].code() as u32 % keys), |a, b| labels[a] == labels[b])
+        .unwrap();
     colours.prepare(machine).unwrap();
     let mut seen = Vec::new();
     for _ in 0..3 {

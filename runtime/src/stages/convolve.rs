@@ -149,7 +149,8 @@ impl Convolution {
         // A chip has no registers to keep it in.
         let kept = cfg!(simd).then(|| input.colours.neighbourhoods());
         for (index, colour) in block.colours.enumerate() {
-            let Neighbourhood { node, own, neighbours } = kept.unwrap_or_else(|| input.colours.neighbourhoods()).of(colour)?;
+            let Neighbourhood { node, own, neighbours } =
+                kept.unwrap_or_else(|| input.colours.neighbourhoods()).of(colour)?;
             let mut output = block.rows.span_mut(index * block.stride, block.stride)?;
             let degree = neighbours.len() as u32;
             let (maximum, divisor) = match self.aggregator {

@@ -45,15 +45,24 @@ pub(super) struct Batcher<'a> {
 
 const ABSENT: u32 = u32::MAX;
 
-/// The row of `colour` among `colours`, which gain it if it is new.
-#[inline(always)]
-fn row_of(rows: &mut [u32], colours: &mut Vec<u32>, colour: u32) -> u32 {
-    let row = &mut rows[colour as usize];
-    if *row == ABSENT {
-        *row = colours.len() as u32;
-        colours.push(colour);
+/// Turns each of `wanted` from a colour into its row among `colours`, which gain those that are new.
+fn find_rows<'w>(
+    rows: &mut [u32],
+    colours: &mut Vec<u32>,
+    wanted: impl ExactSizeIterator<Item = &'w mut u32>,
+) {
+    let mut count = colours.len() as u32;
+    colours.resize(colours.len() + wanted.len(), 0);
+    let room = &mut colours[..];
+    // Whether a colour is new cannot be guessed, so nothing branches on it.
+    for colour in wanted {
+        let row = &mut rows[*colour as usize];
+        room[count as usize] = *colour;
+        *row = count.min(*row);
+        count += u32::from(*row == count);
+        *colour = *row;
     }
-    *row
+    colours.truncate(count as usize);
 }
 
 impl<'a> Batcher<'a> {
@@ -71,29 +80,31 @@ impl<'a> Batcher<'a> {
     pub fn batch(&mut self, groups: &[Group]) -> Batch {
         let (sharing, rows) = (self.sharing, &mut self.rows);
         let mut tiers = Vec::from_iter(sharing.partitions.iter().map(|_| Tier::default()));
-        let mut row = |partition: usize, colour| {
-            row_of(&mut rows[partition], &mut tiers[partition].colours, colour)
+        let mut find = |partition: usize, wanted: &mut [u32]| {
+            find_rows(&mut rows[partition], &mut tiers[partition].colours, wanted.iter_mut());
         };
-        row(ALIKE.partition, 0);
+        find(ALIKE.partition, &mut [0]);
         let output = self.program.output.value;
         let (space, domain) = (sharing.spaces[output.0], self.program[output].domain);
         let (mut examples, mut outputs) = (Vec::new(), Vec::new());
         for group in groups {
-            row(GRAPHS.partition, group.graph as u32);
+            find(GRAPHS.partition, &mut [group.graph as u32]);
             let colours = sharing.partitions[space.partition].colours(
                 sharing.view,
                 group.graph,
                 domain,
                 None,
             );
-            outputs.extend(group.places.iter().map(|&place| row(space.partition, colours[place])));
+            let before = outputs.len();
+            outputs.extend(group.places.iter().map(|&place| colours[place]));
+            find(space.partition, &mut outputs[before..]);
             examples.extend(group.examples());
         }
 
         let graphs = tiers[GRAPHS.partition].colours.clone();
         let mut renamed = |tiers: &mut [Tier], partition: usize, mut lists: Lists| {
             let (rows, colours) = (&mut rows[partition], &mut tiers[partition].colours);
-            lists.terms.iter_mut().for_each(|term| term.0 = row_of(rows, colours, term.0));
+            find_rows(rows, colours, lists.terms.iter_mut().map(|term| &mut term.0));
             lists
         };
         let censuses = sharing.censuses.iter().map(|(value, space, census)| {
@@ -112,23 +123,18 @@ impl<'a> Batcher<'a> {
                         let (rows, colours) =
                             (&mut rows[source.partition], &mut earlier[source.partition].colours);
                         let pick = |&colour: &u32| {
-                            row_of(
-                                rows,
-                                colours,
-                                partition.sources[colour as usize * sources.len() + place],
-                            )
+                            partition.sources[colour as usize * sources.len() + place]
                         };
-                        tier.picks.push(tier.colours.iter().map(pick).collect());
+                        let mut picks = Vec::from_iter(tier.colours.iter().map(pick));
+                        find_rows(rows, colours, picks.iter_mut());
+                        tier.picks.push(picks);
                     }
                 }
                 Recipe::Reduce(.., source) => {
                     let (rows, colours) =
                         (&mut rows[source.partition], &mut earlier[source.partition].colours);
                     tier.terms = partition.terms.picked(&tier.colours);
-                    tier.terms
-                        .terms
-                        .iter_mut()
-                        .for_each(|term| term.0 = row_of(rows, colours, term.0));
+                    find_rows(rows, colours, tier.terms.terms.iter_mut().map(|term| &mut term.0));
                 }
             }
         }

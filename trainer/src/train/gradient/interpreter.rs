@@ -15,6 +15,7 @@ use super::reductions::{LEAST_VARIANCE, log_sum_exp, minima, statistics};
 use super::rows::Rows;
 use super::sharing::{ALIKE, GRAPHS, Sharing};
 use super::sparse::{Torch, matrix, maxima, values};
+use super::tape::Tape;
 use crate::program::{Affine, Binary, Function, Op, Pna, Program, Reducer, Scaler, Value};
 
 /// What only a training step has.
@@ -27,6 +28,7 @@ pub(super) struct Training<'a> {
 pub(super) struct Interpreter<'a> {
     pub training: Option<Training<'a>>,
     pub least_variance: f64,
+    pub tape: Rc<Tape>,
     program: &'a Program,
     sharing: &'a Sharing<'a>,
     parameters: &'a Parameters,
@@ -44,14 +46,15 @@ impl<'a> Interpreter<'a> {
         batch: &'a Batch,
     ) -> Self {
         let (training, least_variance, blocks) = (None, LEAST_VARIANCE, Vec::new());
-        Self { training, least_variance, program, sharing, parameters, batch, blocks }
+        let tape = Tape::new().into();
+        Self { training, least_variance, tape, program, sharing, parameters, batch, blocks }
     }
 
     /// A row for each example.
     pub fn logits(&mut self) -> Torch<Rc<Tensor>> {
         let output = self.program.output.value;
         self.run_to(output)?;
-        self.rows(output)?.clone().picked(&self.batch.outputs).settle()
+        self.rows(output)?.clone().picked(&self.batch.outputs).tensor()
     }
 
     /// Runs the program as far as `last`, and gives that value's rows.
@@ -61,7 +64,7 @@ impl<'a> Interpreter<'a> {
             self.blocks.push(blocks);
             // Put off any longer, a residual's products would be taken again in each later layer.
             if self.program.layers.iter().any(|layer| layer.value == value) {
-                self.tensor(value)?;
+                self.rows(value)?.settle()?;
             }
         }
         self.tensor(last)
@@ -92,7 +95,7 @@ impl<'a> Interpreter<'a> {
                 let picks =
                     Vec::from_iter(values(&*self.tensor(index)?)?.into_iter().map(|x| x as u32));
                 return Ok(vec![
-                    Rows::from(parameters.tensor(table).shallow_clone()).picked(&picks),
+                    self.held(parameters.tensor(table).shallow_clone()).picked(&picks),
                 ]);
             }
             Op::Dense { input, affine } => return Ok(vec![self.dense(input, affine)?]),
@@ -128,7 +131,7 @@ impl<'a> Interpreter<'a> {
                 let kept = (1.0 - rate).recip() as f32;
                 let draw = |_| f32::from(training.dropout.random::<f32>() >= rate as f32) * kept;
                 let mask: Vec<_> = (0..height * width as usize).map(draw).collect();
-                rows.settle()?.f_mul(&matrix(&mask, width as usize, device)?)?
+                rows.tensor()?.f_mul(&matrix(&mask, width as usize, device)?)?
             }
             Op::LayerNorm { input, epsilon } => self.tensor(input)?.f_layer_norm(
                 [width],
@@ -137,6 +140,9 @@ impl<'a> Interpreter<'a> {
                 epsilon.into(),
                 false,
             )?,
+            Op::Unary { function: Function::Relu, input } => {
+                return Ok(vec![self.rows(input)?.relu()?]);
+            }
             Op::Unary { function, input } => unary(function, &*self.tensor(input)?)?,
             Op::Binary { kind, a, b } => return Ok(vec![self.binary(kind, [a, b], value)?]),
             Op::Select { condition, yes, no } => {
@@ -192,7 +198,11 @@ impl<'a> Interpreter<'a> {
                 return Err(TchError::Torch("a reservoir takes no gradient".into()));
             }
         };
-        Ok(vec![tensor.into()])
+        Ok(vec![self.held(tensor)])
+    }
+
+    fn held(&self, tensor: Tensor) -> Rows {
+        Rows::new(&self.tape, tensor)
     }
 
     fn space(&self, value: Value) -> Space {
@@ -212,14 +222,14 @@ impl<'a> Interpreter<'a> {
     fn rows(&mut self, value: Value) -> Torch<&mut Rows> {
         let blocks = &mut self.blocks[value.0];
         if blocks.len() > 1 {
-            let parts = blocks.iter_mut().map(Rows::settle).collect::<Torch<Vec<_>>>()?;
-            *blocks = vec![Tensor::f_cat(&parts, 1)?.into()];
+            let parts = blocks.iter_mut().map(Rows::tensor).collect::<Torch<Vec<_>>>()?;
+            *blocks = vec![Rows::new(&self.tape, Tensor::f_cat(&parts, 1)?)];
         }
         Ok(&mut blocks[0])
     }
 
     fn tensor(&mut self, value: Value) -> Torch<Rc<Tensor>> {
-        self.rows(value)?.settle()
+        self.rows(value)?.tensor()
     }
 
     /// For each row of `fine`, its row in `coarse`. `None` if they are one space.
@@ -253,7 +263,7 @@ impl<'a> Interpreter<'a> {
     fn operand(&mut self, operand: Value, result: Value) -> Torch<Tensor> {
         let mut rows = self.tensor(operand)?;
         if self.space(operand) != ALIKE {
-            rows = self.aligned(operand, self.space(result))?.settle()?;
+            rows = self.aligned(operand, self.space(result))?.tensor()?;
         }
         match self.program[operand].width {
             1 => Ok(rows.shallow_clone()),
@@ -268,8 +278,8 @@ impl<'a> Interpreter<'a> {
         if let [only] = &mut blocks[..] {
             return only.dense(weight, bias);
         }
-        let weights =
-            weight.f_split_with_sizes(&Vec::from_iter(blocks.iter().map(Rows::width))[..], 0)?;
+        let widths = blocks.iter().map(Rows::width).collect::<Torch<Vec<_>>>()?;
+        let weights = weight.f_split_with_sizes(&widths[..], 0)?;
         let products =
             blocks.iter_mut().zip(&weights).map(|(block, weight)| block.dense(weight, bias.take()));
         products.reduce(|sum, next| sum?.plus(next?)).expect("a value has a block")
@@ -310,28 +320,29 @@ impl<'a> Interpreter<'a> {
             Binary::Equal => a.f_eq_tensor(&b)?.f_to_kind(Kind::Float),
             Binary::Leaky => a.f_where_self(&a.f_gt(0.0)?, &a.f_mul(&b)?),
         };
-        Ok(tensor?.into())
+        Ok(self.held(tensor?))
     }
 
     fn reduce(&mut self, reducer: Reducer, input: Value, lists: Lists) -> Torch<Vec<Rows>> {
-        Ok(vec![match reducer {
-            Reducer::Sum | Reducer::Mean => self.rows(input)?.summed(lists)?,
-            Reducer::Min => minima(&lists, &*self.tensor(input)?)?.into(),
-            Reducer::Max => maxima(&lists, &*self.tensor(input)?)?.into(),
-        }])
+        let tensor = match reducer {
+            Reducer::Sum | Reducer::Mean => return Ok(vec![self.rows(input)?.summed(lists)?]),
+            Reducer::Min => minima(&lists, &*self.tensor(input)?)?,
+            Reducer::Max => maxima(&lists, &*self.tensor(input)?)?,
+        };
+        Ok(vec![self.held(tensor)])
     }
 
     /// The softmax of `input` within `lists`, which are the rows of `sums`.
     fn softmax(&mut self, input: Value, lists: &Lists, sums: Space, space: Space) -> Torch<Tensor> {
         let logarithms = log_sum_exp(lists, &*self.tensor(input)?)?.f_neg()?;
-        let logarithms = self.moved(logarithms.into(), sums, space);
+        let logarithms = self.moved(self.held(logarithms), sums, space);
         // An arc that is in no list has no value, but must not overflow. The others are at most 0.
-        self.aligned(input, space)?.plus(logarithms)?.settle()?.f_clamp_max(1.0)?.f_exp()
+        self.aligned(input, space)?.plus(logarithms)?.tensor()?.f_clamp_max(1.0)?.f_exp()
     }
 
     fn moments(&mut self, input: Value, pna: &Pna, lists: &Lists) -> Torch<Vec<Rows>> {
         let rows = self.tensor(input)?;
-        let rows = Rows::from(statistics(&pna.statistics, lists, &rows, self.least_variance)?);
+        let rows = self.held(statistics(&pna.statistics, lists, &rows, self.least_variance)?);
         // A node without neighbours has statistics of 0, whatever its factor.
         let ratios = lists.totals().into_iter().map(|degree| degree.max(1.0).ln_1p() / pna.delta);
         let scaled = |scaler: &Scaler| match scaler {

@@ -64,7 +64,7 @@ impl<'a> Learner<'a> {
             let slopes = tally.add(goal, &batch.examples, &logits);
             // This sum has the gradient of the loss.
             let sum = tensor.f_mul(&matrix(&slopes, goal.names.len(), tensor.device())?)?;
-            Ok((logits, self.parameters.gradient(&sum.f_sum(Kind::Float)?)?))
+            Ok((logits, self.parameters.gradient(&pass.tape, &sum.f_sum(Kind::Float)?)?))
         });
         self.parameters.now.averages = averages;
         result.map_err(failure)
@@ -170,6 +170,7 @@ fn start(device: Device) -> Result<tch::Device> {
     thread_local!(static STARTED: Once = const { Once::new() });
     // More threads would change the order of sums, and gain nothing on matrices this small.
     STARTED.with(|started| started.call_once(|| tch::set_num_threads(1)));
+    keep_freed_memory();
     match device {
         Device::Cpu => Ok(tch::Device::Cpu),
         Device::Cuda if Cuda::is_available() => Ok(tch::Device::Cuda(0)),
@@ -180,6 +181,12 @@ fn start(device: Device) -> Result<tch::Device> {
              the same version, or use --device cpu"
         })),
     }
+}
+
+/// glibc would return a step's memory to the system, and the next step would fault it in again. It
+/// keeps twice the largest block of up to 32 MB that has been freed. This one is never touched.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }
 
 pub(super) fn failure(error: TchError) -> Error {

@@ -1,5 +1,10 @@
 //! Weighed lists of rows: a sparse matrix, row after row.
 
+use std::ops::Range;
+
+/// Few lists of neighbours are longer.
+const SHORT: usize = 8;
+
 /// A colour, and how much of it.
 pub(super) type Term = (u32, f32);
 
@@ -16,7 +21,23 @@ impl Lists {
     }
 
     pub fn get(&self, list: usize) -> &[Term] {
-        &self.terms[list.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[list]]
+        &self.terms[self.span(list)]
+    }
+
+    fn span(&self, list: usize) -> Range<usize> {
+        list.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[list]
+    }
+
+    /// Adds the terms that `other` has in `span` to the list that is not yet ended.
+    #[inline(always)]
+    fn append(&mut self, other: &Self, span: Range<usize>) {
+        let end = self.terms.len() + span.len();
+        // Too many are copied and then dropped, since a branch on each length is mostly guessed wrong.
+        match other.terms[span.start..].first_chunk::<SHORT>().filter(|_| span.len() <= SHORT) {
+            Some(run) => self.terms.extend_from_slice(run),
+            None => self.terms.extend_from_slice(&other.terms[span]),
+        }
+        self.terms.truncate(end);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[Term]> {
@@ -25,8 +46,13 @@ impl Lists {
 
     /// For each term, its list.
     pub fn owners(&self) -> Vec<u32> {
-        let mut owners = Vec::with_capacity(self.terms.len());
-        self.ends.iter().zip(0..).for_each(|(&end, list)| owners.resize(end, list));
+        let (mut owners, mut ended) = (vec![0; self.terms.len() + 1], 0);
+        self.ends.iter().for_each(|&end| owners[end] += 1);
+        owners.pop();
+        for owner in &mut owners {
+            ended += *owner;
+            *owner = ended;
+        }
         owners
     }
 
@@ -49,18 +75,22 @@ impl Lists {
 
     /// The lists that `picks` name.
     pub fn picked(&self, picks: &[u32]) -> Self {
-        let terms = picks.iter().map(|&pick| self.get(pick as usize).len()).sum();
-        let mut picked = Self::with_capacity(picks.len(), terms);
-        picks.iter().for_each(|&pick| picked.push(self.get(pick as usize).iter().copied()));
+        let spans = Vec::from_iter(picks.iter().map(|&pick| self.span(pick as usize)));
+        let mut picked = Self::with_capacity(picks.len(), spans.iter().map(Range::len).sum());
+        for span in spans {
+            picked.append(self, span);
+            picked.push([]);
+        }
         picked
     }
 
     /// Each list, and then that of `other`.
     pub fn plus(&self, other: &Self) -> Self {
         let mut sum = Self::with_capacity(self.len(), self.terms.len() + other.terms.len());
-        for (ours, theirs) in self.iter().zip(other.iter()) {
-            sum.terms.extend_from_slice(ours);
-            sum.push(theirs.iter().copied());
+        for list in 0..self.len() {
+            sum.append(self, self.span(list));
+            sum.append(other, other.span(list));
+            sum.push([]);
         }
         sum
     }
@@ -91,7 +121,7 @@ impl Lists {
         self.ends.iter().zip(1..).all(|(&end, count)| end == count)
     }
 
-    pub fn with_capacity(lists: usize, terms: usize) -> Self {
-        Self { ends: Vec::with_capacity(lists), terms: Vec::with_capacity(terms) }
+    fn with_capacity(lists: usize, terms: usize) -> Self {
+        Self { ends: Vec::with_capacity(lists), terms: Vec::with_capacity(terms + SHORT) }
     }
 }

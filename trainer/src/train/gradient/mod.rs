@@ -6,14 +6,18 @@ mod batch;
 mod colours;
 mod fit;
 mod interpreter;
+mod kernels;
 mod learner;
 mod lists;
 mod norms;
+mod numbers;
+mod operations;
 mod parameters;
 mod reductions;
 mod rows;
 mod sharing;
 mod sparse;
+mod tape;
 #[cfg(test)]
 mod tests;
 

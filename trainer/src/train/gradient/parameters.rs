@@ -7,6 +7,7 @@ use std::ops::Range;
 use tch::{Device, Tensor};
 
 use super::sparse::{Torch, matrix};
+use super::tape::Tape;
 use crate::program::{Op, Program, TensorId};
 
 /// The running means and variances, which take no gradient.
@@ -70,15 +71,13 @@ impl Parameters {
     }
 
     /// The gradient of `loss`, in the order of [`Checkpoint::learned`].
-    pub fn gradient(&self, loss: &Tensor) -> Torch<Vec<f32>> {
+    pub fn gradient(&self, tape: &Tape, loss: &Tensor) -> Torch<Vec<f32>> {
         let mut flat = vec![0.0; self.now.learned.len()];
         let leaves: Vec<_> = self.places.iter().map(|(id, _)| self.tensor(*id)).collect();
-        let gradients = Tensor::f_run_backward(&[loss], &leaves, false, false)?;
-        // A batch without edges leaves some parts unused.
-        for (gradient, (_, place)) in
-            gradients.iter().zip(&self.places).filter(|pair| pair.0.defined())
-        {
-            gradient.f_copy_data(&mut flat[place.clone()], place.len())?;
+        for (gradient, (_, place)) in tape.gradient(loss, &leaves)?.iter().zip(&self.places) {
+            // A batch without edges leaves some parts unused.
+            let Some(gradient) = gradient else { continue };
+            gradient.copy_to(&mut flat[place.clone()])?;
         }
         Ok(flat)
     }

@@ -6,38 +6,46 @@ use std::rc::Rc;
 use tch::Tensor;
 
 use super::lists::Lists;
-use super::sparse::{Torch, product};
+use super::operations;
+use super::sparse::Torch;
+use super::tape::{Held, Tape};
 
 /// `start + Σ lists × base`
 #[derive(Clone)]
 pub(super) struct Rows {
+    tape: Rc<Tape>,
     height: usize,
     /// There is at least one. Without lists, it is its base.
-    terms: Vec<(Option<Rc<Lists>>, Rc<Tensor>)>,
+    terms: Vec<(Option<Rc<Lists>>, Rc<Held>)>,
     /// One row for all.
-    start: Option<Rc<Tensor>>,
-}
-
-impl From<Tensor> for Rows {
-    fn from(tensor: Tensor) -> Self {
-        Self { height: tensor.size()[0] as usize, terms: vec![(None, tensor.into())], start: None }
-    }
+    start: Option<Rc<Held>>,
 }
 
 impl Rows {
-    pub fn width(&self) -> i64 {
-        self.terms[0].1.size()[1]
+    pub fn new(tape: &Rc<Tape>, tensor: Tensor) -> Self {
+        let (height, terms) = (tensor.size()[0] as usize, vec![(None, tape.hold(tensor))]);
+        Self { tape: tape.clone(), height, terms, start: None }
+    }
+
+    pub fn width(&self) -> Torch<i64> {
+        Ok(self.terms[0].1.numbers().shape()?.1)
+    }
+
+    /// The [settled](Self::settle) rows, for libtorch's next operation.
+    pub fn tensor(&mut self) -> Torch<Rc<Tensor>> {
+        let sum = self.settle()?;
+        self.tape.read(&sum)
     }
 
     /// Takes the products now, and keeps the result.
-    pub fn settle(&mut self) -> Torch<Rc<Tensor>> {
+    pub fn settle(&mut self) -> Torch<Rc<Held>> {
         let mut sum = self.start.take();
         // A sparse product adds to what is there for nothing, so those come last.
         self.terms.sort_by_key(|term| term.0.is_some());
         for (lists, base) in &self.terms {
             sum = Some(match (lists, sum) {
-                (Some(lists), sum) => product(lists, base, sum.as_deref())?.into(),
-                (None, Some(sum)) => base.f_add(&sum)?.into(),
+                (Some(lists), sum) => operations::product(&self.tape, lists, base, sum.as_deref())?,
+                (None, Some(sum)) => added(&self.tape, base, &sum)?,
                 (None, None) => base.clone(),
             });
         }
@@ -75,7 +83,8 @@ impl Rows {
             }
             _ => self.settle()?,
         };
-        Ok(Self { height: lists.len(), terms: vec![(Some(lists.into()), base)], start: None })
+        let (tape, height) = (self.tape.clone(), lists.len());
+        Ok(Self { tape, height, terms: vec![(Some(lists.into()), base)], start: None })
     }
 
     /// With each row multiplied by its factor.
@@ -104,7 +113,7 @@ impl Rows {
             }
         }
         self.start = match (self.start, other.start) {
-            (Some(ours), Some(theirs)) => Some(ours.f_add(&theirs)?.into()),
+            (Some(ours), Some(theirs)) => Some(added(&self.tape, &ours, &theirs)?),
             (ours, theirs) => ours.or(theirs),
         };
         Ok(self)
@@ -112,15 +121,41 @@ impl Rows {
 
     /// `self × weight + bias`
     pub fn dense(&mut self, weight: &Tensor, bias: Option<&Tensor>) -> Torch<Self> {
+        let (tape, height) = (self.tape.clone(), self.height);
+        let weight = tape.hold(weight.shallow_clone());
+        let bias = bias.map(|bias| tape.hold(bias.shallow_clone()));
         if let ([(Some(lists), base)], None) = (&self.terms[..], &self.start) {
             // Somewhat more rows are worth it, as the sparse product can then join later ones.
-            if base.size()[0] as usize <= self.height + self.height / 4 {
-                let terms = vec![(Some(lists.clone()), base.f_mm(weight)?.into())];
-                let start = bias.map(|bias| bias.shallow_clone().into());
-                return Ok(Self { height: self.height, terms, start });
+            if base.numbers().shape()?.0 as usize <= height + height / 4 {
+                let base = operations::dense(&tape, [base, &weight], None, Some(lists))?;
+                return Ok(Self {
+                    tape,
+                    height,
+                    terms: vec![(Some(lists.clone()), base)],
+                    start: bias,
+                });
             }
         }
         let rows = self.settle()?;
-        Ok(bias.map_or_else(|| rows.f_mm(weight), |bias| bias.f_addmm(&rows, weight))?.into())
+        Ok(self.of(operations::dense(&tape, [&rows, &weight], bias.as_deref(), None)?))
     }
+
+    pub fn relu(&mut self) -> Torch<Self> {
+        let rows = self.settle()?;
+        Ok(self.of(operations::relu(&self.tape, &rows)?))
+    }
+
+    /// As many rows, which are `base`.
+    fn of(&self, base: Rc<Held>) -> Self {
+        Self {
+            tape: self.tape.clone(),
+            height: self.height,
+            terms: vec![(None, base)],
+            start: None,
+        }
+    }
+}
+
+fn added(tape: &Tape, a: &Held, b: &Held) -> Torch<Rc<Held>> {
+    Ok(tape.hold(tape.read(a)?.f_add(&*tape.read(b)?)?))
 }

@@ -30,7 +30,7 @@ pub struct Annotated {
     pub(super) graph: Graph,
     pub(super) label_names: BTreeSet<String>,
     pub(super) class: Option<String>,
-    /// Only where it may say more than `graph` does.
+    /// Only where it may say more than `graph` does. If `graph` has unmerged arcs, they are its.
     pub(super) edges: Option<Box<EdgeList>>,
 }
 
@@ -104,6 +104,13 @@ impl Annotated {
     pub fn with_edge_weights(mut self, weights: impl Into<Vec<f32>>) -> Self {
         self.edge_list().weights = weights.into();
         self
+    }
+
+    /// The list, if there is one, for a change that the arcs must then follow.
+    pub(super) fn edges_to_change(&mut self) -> Option<&mut EdgeList> {
+        let edges = self.edges.as_deref_mut()?;
+        self.graph.unmerged = None;
+        Some(edges)
     }
 
     fn edge_list(&mut self) -> &mut EdgeList {

@@ -87,6 +87,22 @@ impl Arcs {
         self.offsets.push(self.senders.len() as u32);
     }
 
+    /// Ends those of the nodes before `node` that are not yet ended.
+    pub(super) fn end_nodes_before(&mut self, node: usize) {
+        self.offsets.resize(node + 1, self.senders.len() as u32);
+    }
+
+    /// Without data, and with one arc for all parallel ones.
+    pub(super) fn merged(&self) -> Self {
+        let mut merged = Self::with_capacity(self.offsets.len() - 1, self.senders.len());
+        for ends in self.offsets.windows(2) {
+            let senders = &self.senders[ends[0] as usize..ends[1] as usize];
+            merged.senders.extend(senders.chunk_by(u32::eq).map(|repeats| repeats[0]));
+            merged.end_node();
+        }
+        merged
+    }
+
     /// Nothing, if the `merged` arcs of the same graph say it all.
     pub(super) fn unless_plain(self, merged: usize) -> Option<Box<Self>> {
         let has_data = self.labels.len() + self.attributes.len() + self.weights.len() > 0;

@@ -125,12 +125,7 @@ impl Arrays<'_> {
         let (offsets, neighbours, unmerged) = if is_plain {
             (arcs.offsets, arcs.senders, None)
         } else {
-            let mut merged = Arcs::with_capacity(nodes.len(), arcs.senders.len());
-            for ends in arcs.offsets.windows(2) {
-                let senders = &arcs.senders[ends[0] as usize..ends[1] as usize];
-                merged.senders.extend(senders.chunk_by(u32::eq).map(|repeats| repeats[0]));
-                merged.end_node();
-            }
+            let merged = arcs.merged();
             (merged.offsets, merged.senders, Some(Box::new(arcs)))
         };
         let width = self.attributes.len() / self.nodes().max(1);

@@ -73,7 +73,10 @@ impl Dataset {
             let checked =
                 data.check(graph).and_then(|()| data.check_edges(graph, edges.as_deref()));
             checked.map_err(|fault| Error::new(fault).at(data.place(index)))?;
-            data.graphs[index].unmerged = edges.and_then(|edges| edges.arcs(graph));
+            if let Some(edges) = edges.filter(|_| graph.unmerged.is_none()) {
+                let arcs = edges.arcs(graph.nodes(), graph.directed);
+                data.graphs[index].unmerged = arcs.unless_plain(graph.arcs());
+            }
         }
         Ok(data)
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use graphcam_runtime::Label;
 
-use super::arcs::{ArcData, Arcs, ArcsRef};
-use super::graph::Graph;
+use super::arcs::{ArcData, Arcs};
+use super::listings::each_arc;
 
 /// A graph's edges in the user's order, with their data.
 #[derive(Clone, Debug, Default)]
@@ -31,85 +31,86 @@ impl EdgeList {
         self.labels.len() + self.attributes.len() + self.weights.len() > 0
     }
 
-    /// Whether some arcs may be parallel. `graph` has the same edges, merged.
-    pub fn has_parallel_arcs(&self, graph: &Graph) -> bool {
-        let merged = graph.merged_arcs();
-        let mut is_listed = vec![false; graph.arcs()];
-        let mut is_new =
-            |ends| !std::mem::replace(&mut is_listed[merged.between(ends).start], true);
-        // In a graph of both kinds, a one-way edge may lie on the way back of an undirected one.
-        let is_doubled = self.is_multigraph || graph.directed;
-        !self.ends.iter().enumerate().all(|(edge, &[from, to])| {
-            let is_both = is_doubled && from != to && self.is_two_way(graph, edge);
-            is_new([from, to]) && (!is_both || is_new([to, from]))
-        })
-    }
-
-    /// The arcs, unless those of `graph`, which has the same edges merged, say it all.
-    pub fn arcs(&self, graph: &Graph) -> Option<Box<Arcs>> {
-        let listed = self.by_arc(graph.merged_arcs());
-        let mut arcs = Arcs::new();
-        let mut edges = Vec::new();
-        for to in 0..graph.nodes() as u32 {
-            for &from in graph.neighbours(to as usize) {
-                let forth = listed([from, to]);
-                edges.clone_from(&forth);
-                if from != to {
-                    edges.extend(self.without_partner(graph, listed([to, from]), forth));
+    /// The arcs of a graph of so many `nodes`, with their data.
+    pub fn arcs(&self, nodes: usize, directed: bool) -> Arcs {
+        let is_two_way = |edge: usize| !directed || self.two_way.get(edge) == Some(&true);
+        let count = if directed { self.ends.len() } else { 2 * self.ends.len() };
+        let (mut arcs, has_data) = (Arcs::with_capacity(nodes, count), self.has_data());
+        // The edge whose data each arc takes.
+        let mut sources = Vec::with_capacity(if has_data { count } else { 0 });
+        let (mut edges, mut back) = (Vec::new(), Vec::new());
+        each_arc(nodes, &self.ends, is_two_way, |[from, to], listings| {
+            arcs.end_nodes_before(to as usize);
+            let mut push = |edge: u32| {
+                arcs.senders.push(from);
+                if has_data {
+                    sources.push(edge);
                 }
-                edges.sort_by_key(|&edge| self.data(edge).bits());
-                edges.iter().for_each(|&edge| arcs.push(from, self.data(edge)));
+            };
+            if let Some(edge) = listings.only() {
+                return push(edge);
             }
-            arcs.end_node();
-        }
-        arcs.unless_plain(graph.arcs())
-    }
-
-    /// A look-up of the edges that were listed as `[from, to]`, in the order of their data.
-    fn by_arc(&self, merged: ArcsRef<'_>) -> impl Fn([u32; 2]) -> Vec<usize> {
-        let mut starts = vec![0_u32; merged.senders.len() + 1];
-        let mut order = Vec::with_capacity(self.ends.len());
-        for (edge, &ends) in (0_u32..).zip(&self.ends) {
-            let arc = merged.between(ends).start;
-            starts[arc + 1] += 1;
-            order.push((arc as u32, edge));
-        }
-        (1..starts.len()).for_each(|arc| starts[arc] += starts[arc - 1]);
-        let bits = |edge: u32| self.data(edge as usize).bits();
-        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| bits(a.1).cmp(&bits(b.1))));
-        move |ends| {
-            let arc = merged.between(ends);
-            let edges = &order[starts[arc.start] as usize..starts[arc.end] as usize];
-            edges.iter().map(|&(_, edge)| edge as usize).collect()
-        }
-    }
-
-    /// The undirected edges of `back` whose other direction is not among `forth`. Edges with equal
-    /// data pair off first, and then the others in the order of their data.
-    fn without_partner(
-        &self,
-        graph: &Graph,
-        mut back: Vec<usize>,
-        mut forth: Vec<usize>,
-    ) -> Vec<usize> {
-        back.retain(|&edge| self.is_two_way(graph, edge));
-        forth.retain(|&edge| self.is_two_way(graph, edge) && !self.is_multigraph);
-        let surplus = back.len().saturating_sub(forth.len());
-        let mut partners = forth.iter().map(|&edge| self.data(edge).bits()).peekable();
-        back.retain(|&edge| {
-            let bits = self.data(edge).bits();
-            while partners.next_if(|partner| *partner < bits).is_some() {}
-            partners.next_if_eq(&bits).is_none()
+            for (edge, is_reversed) in listings.iter() {
+                if is_reversed { &mut back } else { &mut edges }.push(edge);
+            }
+            self.sort(&mut edges);
+            let can_pair = |&edge: &u32| is_two_way(edge as usize) && !self.is_multigraph;
+            self.drop_partners(&mut back, edges.iter().copied().filter(can_pair));
+            edges.append(&mut back);
+            self.sort(&mut edges);
+            edges.drain(..).for_each(push);
         });
+        arcs.end_nodes_before(nodes);
+        Arcs {
+            labels: self.rows(&self.labels, &sources),
+            attributes: self.rows(&self.attributes, &sources),
+            weights: self.rows(&self.weights, &sources),
+            ..arcs
+        }
+    }
+
+    /// Drops the edges of `back` whose other direction is among `forth`, which is sorted. Edges with
+    /// equal data pair off first, and then the others in the order of their data.
+    fn drop_partners(&self, back: &mut Vec<u32>, forth: impl Iterator<Item = u32> + Clone) {
+        let surplus = back.len().saturating_sub(forth.clone().count());
+        if surplus > 0 {
+            self.sort(back);
+            let mut partners = forth.map(|edge| self.data(edge).bits()).peekable();
+            back.retain(|&edge| {
+                let bits = self.data(edge).bits();
+                while partners.next_if(|partner| *partner < bits).is_some() {}
+                partners.next_if_eq(&bits).is_none()
+            });
+        }
         back.drain(..back.len() - surplus);
-        back
     }
 
-    fn is_two_way(&self, graph: &Graph, edge: usize) -> bool {
-        !graph.directed || self.two_way.get(edge) == Some(&true)
+    fn sort(&self, edges: &mut [u32]) {
+        edges.sort_unstable_by_key(|&edge| self.data(edge).bits());
     }
 
-    fn data(&self, edge: usize) -> ArcData<'_> {
-        ArcData::row(&self.labels, [&self.attributes, &self.weights], edge, self.ends.len())
+    /// What belongs to `edges` in `list`, which has as many values for each edge.
+    fn rows<T: Copy>(&self, list: &[T], edges: &[u32]) -> Vec<T> {
+        match list.len() / self.ends.len().max(1) {
+            0 => Vec::new(),
+            // Without a call for each, the processor waits for many of these at once.
+            1 => edges.iter().map(|&edge| list[edge as usize]).collect(),
+            width => {
+                let mut rows = Vec::with_capacity(edges.len() * width);
+                for &edge in edges {
+                    rows.extend_from_slice(&list[edge as usize * width..][..width]);
+                }
+                rows
+            }
+        }
+    }
+
+    fn data(&self, edge: u32) -> ArcData<'_> {
+        ArcData::row(
+            &self.labels,
+            [&self.attributes, &self.weights],
+            edge as usize,
+            self.ends.len(),
+        )
     }
 }

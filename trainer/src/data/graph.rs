@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use graphcam_runtime::{Direction, Label};
+use graphcam_runtime::{Direction, Label, MAX_NODES};
 
 use super::arcs::{Arcs, ArcsRef};
+use super::listings::each_arc;
 use crate::{Error, Result};
 
 /// The pattern that a data set's own ground truth marks: see [`Graph::mask`].
@@ -109,27 +110,37 @@ impl Graph {
     ///
     /// When an edge names a node that does not exist.
     pub fn from_edges(nodes: usize, edges: &[[u32; 2]], direction: Direction) -> Result<Self> {
-        let mut storage = vec![0; nodes.min(graphcam_runtime::MAX_NODES) + 2 * edges.len()];
-        let view = graphcam_runtime::Graph::from_edges(nodes, edges, direction, &mut storage)
-            .map_err(Error::new)?;
-        let (mut offsets, mut neighbours) = (vec![0], Vec::with_capacity(view.arcs()));
-        for node in 0..nodes {
-            neighbours.extend_from_slice(view.neighbours(node));
-            offsets.push(neighbours.len() as u32);
-        }
-        Ok(Self {
+        let is_two_way = direction == Direction::Undirected;
+        check_edges(nodes, edges, is_two_way).map_err(Error::new)?;
+        let mut arcs = Arcs::with_capacity(nodes, edges.len());
+        each_arc(
+            nodes,
+            edges,
+            |_| is_two_way,
+            |[from, to], _| {
+                arcs.end_nodes_before(to as usize);
+                arcs.senders.push(from);
+            },
+        );
+        arcs.end_nodes_before(nodes);
+        Ok(Self::from_merged(arcs, !is_two_way))
+    }
+
+    /// As [`from_edges`](Self::from_edges), of `arcs` without data or parallel ones.
+    pub(super) fn from_merged(arcs: Arcs, directed: bool) -> Self {
+        Self {
             name: None,
             ids: NodeIds::CountedFrom(0),
-            directed: direction == Direction::Directed,
-            offsets,
-            neighbours,
+            directed,
+            offsets: arcs.offsets,
+            neighbours: arcs.senders,
             unmerged: None,
             labels: Vec::new(),
             attributes: Vec::new(),
             class: None,
             masks: BTreeMap::new(),
             written: None,
-        })
+        }
     }
 
     /// The number of nodes.
@@ -265,5 +276,25 @@ impl Graph {
     fn rows<T: Copy>(&self, list: &[T], nodes: &[usize]) -> Vec<T> {
         let width = list.len() / self.nodes().max(1);
         nodes.iter().flat_map(|node| &list[node * width..][..width]).copied().collect()
+    }
+}
+
+/// Fails as the runtime would for these edges.
+fn check_edges(
+    nodes: usize,
+    edges: &[[u32; 2]],
+    is_two_way: bool,
+) -> Result<(), graphcam_runtime::Error> {
+    use graphcam_runtime::Error::{NoSuchNode, TooManyArcs, TooManyNodes};
+    if nodes > MAX_NODES {
+        return Err(TooManyNodes { capacity: MAX_NODES });
+    }
+    if let Some(&node) = edges.as_flattened().iter().find(|&&node| node as usize >= nodes) {
+        return Err(NoSuchNode { node, nodes });
+    }
+    let reverses = edges.iter().filter(|[from, to]| is_two_way && from != to).count();
+    match u32::try_from(edges.len() + reverses) {
+        Ok(_) => Ok(()),
+        Err(_) => Err(TooManyArcs { capacity: u32::MAX as usize }),
     }
 }

@@ -13,6 +13,7 @@ pub(crate) mod fetch;
 mod generate;
 mod graph;
 mod headings;
+mod listings;
 mod molecules;
 mod names;
 mod options;

@@ -47,6 +47,11 @@ const NO_NUMBER: &str =
 
 /// Appends the numbers of `1.5`, `1, 2`, `[1, 2]` or NumPy's `[1. 2.]`.
 pub(super) fn numbers(text: &str, into: &mut Vec<f32>) -> Result<(), String> {
+    // Most are one plain number, which needs no search for what parts a list.
+    if let Some(number) = text.parse::<f32>().ok().filter(|number| number.is_finite()) {
+        into.push(number);
+        return Ok(());
+    }
     each_in_list(text, |field| {
         match decimal::<f32>(field).or_else(|| word(field).map(f32::from)) {
             Some(number) if number.is_finite() => into.push(number),
@@ -110,7 +115,10 @@ pub(super) fn name(text: &str) -> Cow<'_, str> {
 
 /// A name without what a slip in typing it changes: case, the width of letters, and a final point.
 pub(super) fn folded(name: &str) -> String {
-    name.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
+    match name.trim_end_matches('.') {
+        name if name.is_ascii() => name.to_ascii_lowercase(),
+        name => name.nfkc().flat_map(char::to_lowercase).collect(),
+    }
 }
 
 /// A class or a label. `1.0` and `+1` are `1`, but `01` stays a name of its own.
@@ -131,18 +139,27 @@ pub(super) fn class(text: &str) -> Option<String> {
 }
 
 /// An id in a table, where a script or a spreadsheet may have turned `7` into `7.0`.
+#[inline]
 pub(super) fn node_id(text: &str) -> NodeId {
-    exact_id(&category(text))
+    // Nearly all are of the first two kinds, which have no other spelling.
+    match plain_number(text) {
+        Some(number) => NodeId::Number(number),
+        None if text.starts_with(|c: char| c.is_ascii_alphabetic()) => {
+            NodeId::Text(name(text.trim_end()).into())
+        }
+        None => exact_id(&category(text)),
+    }
 }
 
 /// A number only if it is written the plain way, so that `007` is printed back as it was.
 pub(super) fn exact_id(text: &str) -> NodeId {
     let text = text.trim();
+    plain_number(text).map_or_else(|| NodeId::Text(name(text).into()), NodeId::Number)
+}
+
+fn plain_number(text: &str) -> Option<i64> {
     let is_plain = matches!(text.as_bytes(), [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..]);
-    match text.parse() {
-        Ok(number) if is_plain => NodeId::Number(number),
-        _ => NodeId::Text(name(text).into()),
-    }
+    is_plain.then(|| text.parse().ok())?
 }
 
 /// What a comma in a value means, outside brackets.

@@ -124,7 +124,7 @@ impl EdgeFindings {
             if !part.named(options).is_empty() {
                 return Err(fault);
             }
-            for edges in graphs.iter_mut().flat_map(|graph| &mut graph.edges) {
+            for edges in graphs.iter_mut().filter_map(Annotated::edges_to_change) {
                 match part {
                     Part::Labels => (edges.labels, edges.label_names) = Default::default(),
                     Part::Attributes => edges.attributes = Vec::new(),

@@ -175,7 +175,9 @@ impl<'o> Reader<'o> {
         }
         // Ones say that there is an edge, and are weights only beside matrices with other numbers.
         if self.binary_matrices == self.graphs.len() && self.options.edge_weight.is_none() {
-            self.graphs.iter_mut().for_each(|graph| graph.edges = None);
+            self.graphs
+                .iter_mut()
+                .for_each(|graph| (graph.edges, graph.graph.unmerged) = (None, None));
         }
         if let Some(table) = self.graph_table.take() {
             table::graphs::read(&mut self, &table)?;

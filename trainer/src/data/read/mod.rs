@@ -18,6 +18,7 @@ mod molecules;
 mod node_data;
 mod notes;
 mod ogb;
+mod places;
 mod reader;
 mod record;
 mod sheet;

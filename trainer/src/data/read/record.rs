@@ -1,8 +1,9 @@
 //! A graph with named properties, as JSON, GraphML and tables have it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::limits;
+use super::places::Places;
 use super::sheet::{Fault, Sheet};
 use super::text::Text;
 use crate::data::NodeId;
@@ -16,7 +17,7 @@ pub(super) struct Record<'t> {
     pub ids: Vec<NodeId>,
     /// Where each node stands in that file.
     offsets: Vec<usize>,
-    places: HashMap<NodeId, u32>,
+    places: Places,
     pub node_data: Sheet,
     /// The graph's own values, each with where it stands in that file.
     pub properties: BTreeMap<String, (String, usize)>,
@@ -40,7 +41,7 @@ impl<'t> Record<'t> {
             text,
             ids: Vec::new(),
             offsets: Vec::new(),
-            places: HashMap::new(),
+            places: Places::default(),
             node_data: Sheet::default(),
             properties: BTreeMap::new(),
             own_id: None,
@@ -63,19 +64,26 @@ impl<'t> Record<'t> {
     }
 
     pub fn node(&self, id: &NodeId) -> Option<u32> {
-        self.places.get(id).copied()
+        self.places.get(id, &self.ids)
+    }
+
+    /// See [`Places::guess`].
+    #[inline]
+    pub fn guess_node(&self, id: &NodeId) -> Option<u32> {
+        self.places.guess(id)
     }
 
     pub fn add_node(&mut self, id: NodeId, offset: usize) -> Result<u32> {
         let node = self.ids.len() as u32;
         limits::check(self.ids.len() + 1, limits::NODES, "nodes in a graph")
             .map_err(|error| self.text.error_at(offset, error))?;
-        if let Some(first) = self.places.insert(id.clone(), node) {
+        if let Some(first) = self.node(&id) {
             let (id, line) =
                 (quoted(&id.to_string()), self.text.line(self.offsets[first as usize]));
             let message = format!("node {id} is already on line {line}; give each node its own id");
             return Err(self.text.error_at(offset, message));
         }
+        self.places.insert(&id, node);
         self.ids.push(id);
         self.offsets.push(offset);
         self.node_data.items += 1;

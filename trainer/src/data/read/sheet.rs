@@ -144,7 +144,13 @@ impl Sheet {
     /// Shows `notes` the text of the [`numbers`](Self::numbers) under `keys`.
     pub fn watch(&self, keys: &[&str], owner: Owner, notes: &mut Notes) {
         for key in keys {
-            let rows = self.by_item(key).into_iter().flatten();
+            // The first few mostly show enough, so no list of them all is made unless it must be.
+            let values = &self.columns[*key];
+            let rows: Box<dyn Iterator<Item = &str>> =
+                match values.default.is_none() && values.ends.is_sorted_by(|a, b| a.0 < b.0) {
+                    true => Box::new(values.given().map(|(_, value)| value)),
+                    false => Box::new(self.by_item(key).into_iter().flatten()),
+                };
             notes.watch(owner, key, rows.filter_map(|text| self.commas.settle(text.trim()).ok()));
         }
     }

@@ -1,7 +1,5 @@
 //! From listed edges to a graph, with a count of what was merged.
 
-use std::borrow::Cow;
-
 use graphcam_runtime::Direction;
 
 use super::limits;
@@ -20,18 +18,16 @@ impl Reader<'_> {
     ) -> Result<Annotated> {
         // Where a file has both kinds, an undirected edge is two directed ones.
         let two_way = list.ends.iter().zip(&list.two_way).filter(|edge| *edge.1);
-        let mut edges = Cow::from(&list.ends);
-        for (&[from, to], _) in two_way.filter(|([from, to], _)| from != to) {
-            edges.to_mut().push([to, from]);
-        }
-        let graph = build(nodes, &edges, directed)?;
-        let loops = loops(&graph);
-        let distinct = if directed { graph.arcs() } else { (graph.arcs() + loops) / 2 };
-        let repeats = edges.len() - distinct;
-        self.notes.repeats += repeats;
+        let edges = list.ends.len() + two_way.filter(|([from, to], _)| from != to).count();
+        check_size(nodes, edges)?;
+        let arcs = list.arcs(nodes, directed);
+        let mut graph = Annotated::new(Graph::from_merged(arcs.merged(), directed));
+        let (merged, loops) = (graph.graph.arcs(), loops(&graph.graph));
+        self.notes.repeats += edges - if directed { merged } else { (merged + loops) / 2 };
         self.notes.loops_kept += loops;
-        let says_more = list.has_data() || repeats > 0 && list.has_parallel_arcs(&graph);
-        Ok(Annotated { edges: says_more.then(|| Box::new(list)), ..Annotated::new(graph) })
+        graph.graph.unmerged = arcs.unless_plain(merged);
+        graph.edges = list.has_data().then(|| Box::new(list));
+        Ok(graph)
     }
 
     /// For formats that list an undirected edge in both directions, and have no parallel ones.
@@ -77,9 +73,13 @@ impl Reader<'_> {
     }
 }
 
-fn build(nodes: usize, edges: &[[u32; 2]], directed: bool) -> Result<Graph> {
+fn check_size(nodes: usize, edges: usize) -> Result<()> {
     limits::check(nodes, limits::NODES, "nodes in a graph")?;
-    limits::check(edges.len(), limits::EDGES, "edges in a graph")?;
+    limits::check(edges, limits::EDGES, "edges in a graph")
+}
+
+fn build(nodes: usize, edges: &[[u32; 2]], directed: bool) -> Result<Graph> {
+    check_size(nodes, edges.len())?;
     let direction = if directed { Direction::Directed } else { Direction::Undirected };
     Graph::from_edges(nodes, edges, direction)
 }

@@ -2,5 +2,6 @@
 
 mod edges;
 mod inputs;
+mod large;
 mod splits;
 mod targets;

@@ -5,6 +5,7 @@ use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::Text;
 use super::edge_cells::EdgeCells;
+use super::ends::{End, Ends};
 use super::layout::{Table, column, plain};
 use super::node_table::{NodeTable, filled};
 use super::nodes::Graphs;
@@ -55,22 +56,22 @@ pub(in super::super) fn read(
         graphs.read_nodes(reader, nodes, graph_column.is_none())?;
     }
     let (mut first_width, mut rims) = (None, None);
-    table.for_each(reader, |reader, row| {
-        let record = graphs.of_edge(text, &row, graph_column, ends[0])?;
-        let mut places = [0; 2];
-        for (place, end) in places.iter_mut().zip(ends) {
-            let id = value::node_id(filled(text, &row, end, "an end of the edge")?);
-            *place = match record.node(&id) {
-                Some(node) => node,
-                None if nodes.is_none() => record.add_node(id, row.offset)?,
-                None => return Err(text.error_at(row.offset, graphs.stranger(&id))),
-            };
+    let mut queue = Ends::new(text, nodes.is_none());
+    let read = table.for_each(reader, |reader, row| {
+        if queue.is_full() {
+            queue.settle(&mut graphs)?;
+        }
+        let graph = graphs.of_edge(text, row, graph_column, ends[0])?;
+        let record = &mut graphs.records[graph];
+        for (end, place) in ends.into_iter().zip(2 * record.edges.len()..) {
+            let id = value::node_id(filled(text, row, end, "an end of the edge")?);
+            queue.waiting.push(End { id, graph, place, offset: row.offset });
         }
         let directed = type_column.map_or(Some(false), |found| direction(row.cell(found)));
         let unknown = || text.error_at(row.offset, "an edge's type must be Directed or Undirected");
         (record.edge_text, record.edge_data.commas) = (text, commas);
-        cells.read(reader, &row, record);
-        record.add_edge(places, directed.ok_or_else(unknown)?, row.offset);
+        cells.read(reader, row, record);
+        record.add_edge([0; 2], directed.ok_or_else(unknown)?, row.offset);
         // networkx ends a line with a dictionary, which is often empty.
         let width = row.cells.len() - usize::from(row.cell(2).starts_with('{'));
         let expected = *first_width.get_or_insert(width);
@@ -83,7 +84,9 @@ pub(in super::super) fn read(
         }
         rims.get_or_insert([row.offset; 2])[1] = row.offset;
         Ok(())
-    })?;
+    });
+    // A fault in a waiting end stands before any that stopped the reading.
+    queue.settle(&mut graphs).and(read)?;
     cells.note_unused(reader);
     if let Some(log) = log {
         return log::read(reader, log, &graphs.records.pop().unwrap_or(Record::new(text)));

@@ -242,12 +242,17 @@ impl<'t> Table<'t> {
     pub fn for_each(
         mut self,
         reader: &mut Reader<'_>,
-        mut visit: impl FnMut(&mut Reader<'_>, Row) -> Result<()>,
+        mut visit: impl FnMut(&mut Reader<'_>, &Row) -> Result<()>,
     ) -> Result<()> {
         let (text, header) = (self.text, std::mem::take(&mut self.header));
         let (mut width, mut lookalikes) = (header.len(), Vec::new());
-        for row in self.into_rows() {
-            let row = row?;
+        let (mut head, mut row) = (self.head.into_iter(), Row::default());
+        loop {
+            match head.next() {
+                Some(next) => row = next,
+                None if self.rest.read(&mut row)? => {}
+                None => break,
+            }
             if row.is_comment {
                 let after_mark = text.body[row.offset..].trim_start().chars().nth(1);
                 if row.cells.len() == width && after_mark.is_some_and(char::is_alphanumeric) {
@@ -268,7 +273,7 @@ impl<'t> Table<'t> {
                 return Err(text.error_at(row.offset, message));
             }
             width = row.cells.len();
-            visit(reader, row)?;
+            visit(reader, &row)?;
         }
         if let Some(&first) = lookalikes.first() {
             reader.notes.say(format!(

@@ -3,6 +3,7 @@
 mod doubts;
 mod edge_cells;
 pub(super) mod edges;
+mod ends;
 mod first_row;
 pub(super) mod graphs;
 mod grid;

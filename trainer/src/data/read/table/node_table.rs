@@ -104,6 +104,7 @@ pub(super) fn graph_name(text: &Text, row: &Row, columns: &[usize]) -> Result<St
     Ok(columns.iter().map(part).collect::<Result<Vec<_>>>()?.join("/"))
 }
 
+#[inline]
 pub(super) fn filled<'r>(text: &Text, row: &'r Row, column: usize, role: &str) -> Result<&'r str> {
     let fault = match row.cell(column) {
         "" => format!(

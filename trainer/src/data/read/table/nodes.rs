@@ -1,7 +1,8 @@
 //! The graphs that a table's rows belong to, and the table of their nodes.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use super::super::keys::same_key;
 use super::super::limits;
@@ -29,7 +30,7 @@ pub(super) type GraphColumn<'a> = Option<(usize, &'a str)>;
 
 impl<'t> Graphs<'t> {
     pub fn new(text: &'t Text) -> Self {
-        Self { text, records: Vec::new(), places: HashMap::new(), owners: HashMap::new() }
+        Self { text, records: Vec::new(), places: HashMap::default(), owners: HashMap::default() }
     }
 
     fn place(
@@ -39,6 +40,9 @@ impl<'t> Graphs<'t> {
         columns: &[usize],
         key: Option<&str>,
     ) -> Result<usize> {
+        if columns.is_empty() && self.records.len() == 1 && self.records[0].own_id.is_none() {
+            return Ok(0);
+        }
         let name = graph_name(text, row, columns)?;
         if let Some(&place) = self.places.get(&name) {
             return Ok(place);
@@ -61,15 +65,14 @@ impl<'t> Graphs<'t> {
         row: &Row,
         column: GraphColumn<'_>,
         from: usize,
-    ) -> Result<&mut Record<'t>> {
-        let place = match self.owners.is_empty() {
+    ) -> Result<usize> {
+        match self.owners.is_empty() {
             true => {
                 let (column, key) = column.unzip();
-                self.place(text, row, column.as_slice(), key)?
+                self.place(text, row, column.as_slice(), key)
             }
-            false => self.owners.get(&value::node_id(row.cell(from))).copied().unwrap_or(0),
-        };
-        Ok(&mut self.records[place])
+            false => Ok(self.owners.get(&value::node_id(row.cell(from))).copied().unwrap_or(0)),
+        }
     }
 
     /// With `ids_tell_graphs`, the edges will find their graphs by the ids of their nodes.
@@ -87,8 +90,8 @@ impl<'t> Graphs<'t> {
             chosen.filter(|chosen| graph_id.len() > 1 || same_key(chosen, &header[graph_id[0]]));
         chosen.or(key.as_ref()).inspect(|key| reader.found_graph_id(key));
         table.for_each(reader, |_, row| {
-            let id = value::node_id(filled(text, &row, id_column, "the node")?);
-            let place = self.place(text, &row, &graph_id, key.as_deref())?;
+            let id = value::node_id(filled(text, row, id_column, "the node")?);
+            let place = self.place(text, row, &graph_id, key.as_deref())?;
             if ids_tell_graphs && key.is_some() {
                 self.owners.insert(id.clone(), place);
             }

@@ -1,5 +1,7 @@
 //! Text into rows of cells, whatever parts them.
 
+use std::borrow::Cow;
+
 use super::super::text::{Text, is_blank, is_comment};
 use crate::Result;
 use crate::data::value;
@@ -8,7 +10,7 @@ use crate::data::value;
 pub(super) const HEAD: usize = 50;
 
 /// A row that is not empty. Its cells are trimmed, and the last is not empty.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Row {
     pub offset: usize,
     pub cells: Vec<String>,
@@ -23,22 +25,57 @@ impl Row {
         self.cells.get(column).map_or("", String::as_str)
     }
 
-    fn new(text: &Text, offset: usize, mut cells: Vec<String>) -> Option<Self> {
-        let is_comment = is_comment(text.body[offset..].trim_start_matches([' ', '\t']));
-        if is_comment {
-            let first = cells.first_mut()?;
+    /// Becomes the row of `cells` at `offset`, and tells whether there is one. The strings are used
+    /// again, since making them anew would take longer than all else that a row of edges needs.
+    fn fill<'c>(
+        &mut self,
+        text: &Text,
+        offset: usize,
+        cells: impl Iterator<Item = Cow<'c, str>>,
+    ) -> bool {
+        let mut count = 0;
+        for cell in cells {
+            match self.cells.get_mut(count) {
+                Some(old) => cell.as_ref().clone_into(old),
+                None => self.cells.push(cell.into()),
+            }
+            count += 1;
+        }
+        self.cells.truncate(count);
+        self.offset = offset;
+        self.is_comment = is_comment(text.body[offset..].trim_start_matches([' ', '\t']));
+        if let Some(first) = self.cells.first_mut().filter(|_| self.is_comment) {
             *first = first.trim_start_matches(['#', '%', '/', ' ', '\t']).into();
             if first.is_empty() {
-                cells.remove(0);
+                self.cells.remove(0);
             }
         }
-        let width = cells.len();
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
-        Some(Self { offset, cells, width, is_comment })
+        self.width = self.cells.len();
+        let last = self.cells.iter().rposition(|cell| !cell.is_empty());
+        last.map(|last| self.cells.truncate(last + 1)).is_some()
     }
 }
 
-pub(super) type Rows<'t> = Box<dyn Iterator<Item = Result<Row>> + 't>;
+/// Fills a row with the next, and tells whether there was one.
+type Source<'t> = Box<dyn FnMut(&mut Row) -> Result<bool> + 't>;
+
+pub(super) struct Rows<'t>(Source<'t>);
+
+impl Rows<'_> {
+    /// As [`next`](Self::next), into the room that `row` has.
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        self.0(row)
+    }
+}
+
+impl Iterator for Rows<'_> {
+    type Item = Result<Row>;
+
+    fn next(&mut self) -> Option<Result<Row>> {
+        let mut row = Row::default();
+        self.read(&mut row).map(|is_read| is_read.then_some(row)).transpose()
+    }
+}
 
 /// The delimiter, which is `None` for runs of spaces, and the rows.
 pub(super) fn split(text: &Text) -> (Option<u8>, Rows<'_>) {
@@ -48,16 +85,7 @@ pub(super) fn split(text: &Text) -> (Option<u8>, Rows<'_>) {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter] => (Some(*delimiter), first.len()),
         _ => (sniff(text), 0),
     };
-    let rows: Rows<'_> = match delimiter {
-        Some(delimiter) => Box::new(delimited(text, start, delimiter)),
-        None => Box::new(
-            text.body
-                .split('\n')
-                .filter(|line| !is_blank(line))
-                .filter_map(|line| Row::new(text, text.offset(line), words(line)).map(Ok)),
-        ),
-    };
-    (delimiter, rows)
+    (delimiter, Rows(delimiter.map_or_else(|| spaced(text), |mark| delimited(text, start, mark))))
 }
 
 /// The rows from `offset` on, up to any fault, without comments and repeats of `header`.
@@ -95,56 +123,74 @@ fn has_bare(line: &str, delimiter: u8) -> bool {
     })
 }
 
-fn delimited(text: &Text, start: usize, delimiter: u8) -> impl Iterator<Item = Result<Row>> {
+fn spaced(text: &Text) -> Source<'_> {
+    let mut lines = text.body.split('\n').filter(|line| !is_blank(line));
+    Box::new(move |row| Ok(lines.any(|line| row.fill(text, text.offset(line), words(line)))))
+}
+
+fn delimited(text: &Text, start: usize, delimiter: u8) -> Source<'_> {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(delimiter).has_headers(false).flexible(true);
     let mut table = builder.from_reader(&text.body.as_bytes()[start..]);
     let mut record = csv::StringRecord::new();
-    let mut next = move || loop {
-        let from = start + table.position().byte() as usize;
-        if !table.read_record(&mut record).map_err(|error| text.error_at(from, error))? {
-            return Ok(None);
-        }
-        let source = text.body[from..start + table.position().byte() as usize].trim_matches('\n');
-        // The csv crate lets an open quote swallow the rows below it.
-        if source.contains('\n') && source.matches('"').count() % 2 == 1 {
-            return Err(
-                text.error(source, "a quote is not closed; close it, and double any quote inside")
-            );
-        }
-        let cells = match &record[0] {
-            // A line typed with spaces among lines with tabs.
-            only if record.len() == 1
-                && delimiter == b'\t'
-                && only.split(' ').all(value::is_number) =>
-            {
-                words(only)
+    Box::new(move |row| {
+        loop {
+            let from = start + table.position().byte() as usize;
+            if !table.read_record(&mut record).map_err(|error| text.error_at(from, error))? {
+                return Ok(false);
             }
-            _ => record.iter().map(cleaned).collect(),
-        };
-        if let Some(row) = Row::new(text, text.offset(source), cells) {
-            return Ok(Some(row));
+            let source =
+                text.body[from..start + table.position().byte() as usize].trim_matches('\n');
+            // The csv crate lets an open quote swallow the rows below it.
+            if source.contains('\n') && source.matches('"').count() % 2 == 1 {
+                return Err(text.error(
+                    source,
+                    "a quote is not closed; close it, and double any quote inside",
+                ));
+            }
+            let offset = text.offset(source);
+            // A line typed with spaces among lines with tabs.
+            let is_spaced = record.len() == 1
+                && delimiter == b'\t'
+                && record[0].split(' ').all(value::is_number);
+            let is_row = match is_spaced {
+                true => row.fill(text, offset, words(&record[0])),
+                false => row.fill(text, offset, record.iter().map(clean)),
+            };
+            if is_row {
+                return Ok(true);
+            }
         }
-    };
-    std::iter::from_fn(move || next().transpose())
+    })
 }
 
 /// After a space, the csv crate leaves quotes in place. `="007"` is how Excel is made to keep zeros.
-pub fn cleaned(cell: &str) -> String {
+fn clean(cell: &str) -> Cow<'_, str> {
+    if cell.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'"') {
+        return cell.into();
+    }
     let trimmed = cell.trim();
     let quoted =
         trimmed.strip_prefix("=\"").or(trimmed.strip_prefix('"').filter(|_| cell.starts_with(' ')));
-    quoted.and_then(|rest| rest.strip_suffix('"')).unwrap_or(trimmed).replace('\u{A0}', " ")
+    let bare = quoted.and_then(|rest| rest.strip_suffix('"')).unwrap_or(trimmed);
+    if bare.is_ascii() { bare.into() } else { bare.replace('\u{A0}', " ").into() }
+}
+
+/// A cell as a [`Row`] holds it.
+pub fn cleaned(cell: &str) -> String {
+    clean(cell).into()
 }
 
 /// Quotes and brackets hold a word together, and `#` ends the line.
-fn words(line: &str) -> Vec<String> {
-    let (mut words, mut rest) = (Vec::new(), line.trim());
-    while !rest.is_empty()
-        && (words.is_empty() || !rest.starts_with('#') || is_comment(line.trim()))
-    {
+fn words(line: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let line = line.trim();
+    let mut rest = line;
+    std::iter::from_fn(move || {
+        if rest.starts_with('#') && rest.len() < line.len() && !is_comment(line) {
+            return None;
+        }
         let closed_by = |mark| rest[1..].find(mark).map(|end| end + 2);
-        let end = match rest.as_bytes()[0] {
+        let end = match rest.as_bytes().first()? {
             b'"' => closed_by('"'),
             b'(' => closed_by(')'),
             b'[' => closed_by(']'),
@@ -154,8 +200,7 @@ fn words(line: &str) -> Vec<String> {
         let (word, tail) =
             rest.split_at(end.or_else(|| rest.find(char::is_whitespace)).unwrap_or(rest.len()));
         let bare = word.strip_prefix('"').and_then(|word| word.strip_suffix('"'));
-        words.push(bare.unwrap_or(word).trim().into());
         rest = tail.trim_start();
-    }
-    words
+        Some(bare.unwrap_or(word).trim().into())
+    })
 }

@@ -43,9 +43,16 @@ pub fn python_with_pyg(sh: &Shell) -> Result<PathBuf> {
 
 /// A Python with PyTorch Geometric and the other peers of the benchmark.
 pub fn python_peers(sh: &Shell) -> Result<PathBuf> {
-    let packages =
-        ["onnx==1.24.0", "onnxruntime==1.32.0", "emx-onnx-cgen==1.4.0", "scikit-learn==1.10.0"];
-    with_pyg(sh, "peers-3", "PyTorch Geometric, ONNX Runtime and emx-onnx-cgen", &packages)
+    let packages = [
+        "onnx==1.24.0",
+        "onnxruntime==1.32.0",
+        "emx-onnx-cgen==1.4.0",
+        "scikit-learn==1.10.0",
+        "pandas==3.1.2",
+        // With it, pandas reads names about twice as fast.
+        "pyarrow==27.0.0",
+    ];
+    with_pyg(sh, "peers-4", "PyTorch Geometric, pandas, ONNX Runtime and emx-onnx-cgen", &packages)
 }
 
 fn with_pyg(sh: &Shell, name: &str, what: &str, more: &[&str]) -> Result<PathBuf> {

@@ -217,23 +217,26 @@ impl Graph {
 
     /// The graph as the runtime takes it. Its structure is checked anew on each call.
     pub fn view(&self) -> graphcam_runtime::Graph<'_> {
-        graphcam_runtime::Graph::new(&self.offsets, &self.neighbours)
-            .expect("from_edges makes sound lists")
-            .with_labels(&self.labels)
-            .with_attributes(&self.attributes)
+        self.view_of(self.merged_arcs())
     }
 
     /// As [`view`](Self::view); or for a model that
     /// [keeps parallel arcs](graphcam_runtime::Model::keeps_parallel_arcs), with those and with all
     /// that the edges carry.
+    #[inline]
     pub fn view_for(&self, keeps_parallel_arcs: bool) -> graphcam_runtime::Graph<'_> {
-        if !keeps_parallel_arcs {
-            return self.view();
-        }
-        let arcs = self.all_arcs();
-        graphcam_runtime::Graph::with_parallel_arcs(arcs.offsets, arcs.senders)
-            .expect("the readers make sound lists")
-            .with_labels(&self.labels)
+        self.view_of(if keeps_parallel_arcs { self.all_arcs() } else { self.merged_arcs() })
+    }
+
+    /// The lists were sound when they were made, so no run checks them again.
+    #[inline]
+    fn view_of<'g>(&'g self, arcs: ArcsRef<'g>) -> graphcam_runtime::Graph<'g> {
+        use graphcam_runtime::Graph as View;
+
+        let parallel = arcs.senders.len() > self.neighbours.len();
+        let view = View::known_to_be_sound(arcs.offsets, arcs.senders, parallel);
+        debug_assert_eq!(Ok(view), View::with_parallel_arcs(arcs.offsets, arcs.senders));
+        view.with_labels(&self.labels)
             .with_attributes(&self.attributes)
             .with_arc_labels(arcs.labels)
             .with_arc_attributes(arcs.attributes)

@@ -103,7 +103,8 @@ impl<'s> Bench<'s> {
             return Ok(folder);
         }
         let places = [format!("tu/{name}"), format!("gin/{name}"), format!("molecules/{name}.csv")];
-        let found = places.into_iter().map(|place| self.data.join(place)).find(|path| path.exists());
+        let found =
+            places.into_iter().map(|place| self.data.join(place)).find(|path| path.exists());
         found.with_context(|| format!("there is no {name} under {}", self.data.display()))
     }
 
@@ -133,11 +134,8 @@ impl<'s> Bench<'s> {
     }
 
     fn import(&self, Case { spec, data, folder, model, .. }: &Case, set: &str) -> Result<()> {
-        let mut import = self
-            .graphcam("import")
-            .arg(folder.join("weights.safetensors"))
-            .arg("--like")
-            .arg(data);
+        let mut import =
+            self.graphcam("import").arg(folder.join("weights.safetensors")).arg("--like").arg(data);
         if matches!(set, "ENZYMES" | "BA2grid") {
             import = import.arg("--use-node-attr");
         }
@@ -150,7 +148,10 @@ impl<'s> Bench<'s> {
     /// Those of `model` on so many nodes and arcs, if none is skipped.
     pub fn multiply_adds(&self, model: &Path, [nodes, arcs]: [usize; 2]) -> Result<f64> {
         let size = ["--max-nodes", &nodes.to_string(), "--max-edges", &(arcs / 2).to_string()];
-        number(&json(self.graphcam("inspect").arg(model).args(size).arg("--json"))?, "/multiply_adds")
+        number(
+            &json(self.graphcam("inspect").arg(model).args(size).arg("--json"))?,
+            "/multiply_adds",
+        )
     }
 
     /// The mean multiply-adds of the first `graphs` of a case.

@@ -28,7 +28,11 @@ fn least_instructions(chip: &str, is_integer: bool) -> f64 {
 }
 
 fn place(chip: &str, is_integer: bool) -> String {
-    format!("{}, {}", chip.replace("cortex-m", "Cortex-M"), if is_integer { "integer" } else { "float" })
+    format!(
+        "{}, {}",
+        chip.replace("cortex-m", "Cortex-M"),
+        if is_integer { "integer" } else { "float" }
+    )
 }
 
 /// Windows of noise, in which a gesture shifts the values of two sensors. No two nodes are alike.
@@ -37,14 +41,20 @@ fn write_windows(bench: &Bench<'_>) -> Result<PathBuf> {
     let mut normal = || (0..12).map(|_| random.f64()).sum::<f64>() - 6.0;
     let moving: [&[usize]; 4] = [&[15, 16], &[2, 3], &[9, 10], &[]];
     let gestures = moving.map(|sensors| (sensors, [(); COLUMNS].map(|()| 1.2 * normal())));
-    let edges = (1..).zip(PARENTS).map(|(child, parent)| json!({"source": parent, "target": child}));
+    let edges =
+        (1..).zip(PARENTS).map(|(child, parent)| json!({"source": parent, "target": child}));
     let (edges, mut lines) = (Value::from_iter(edges), String::new());
     for (gesture, (sensors, shifts)) in gestures.iter().enumerate().cycle().take(1200) {
         let nodes = Value::from_iter((0..=PARENTS.len()).map(|sensor| {
-            let x = shifts.map(|shift| normal() + if sensors.contains(&sensor) { shift } else { 0.0 });
+            let x =
+                shifts.map(|shift| normal() + if sensors.contains(&sensor) { shift } else { 0.0 });
             json!({"id": sensor, "x": x.map(|x| (x * 1e4).round() / 1e4)})
         }));
-        writeln!(lines, "{}", json!({"graph": {"label": gesture}, "nodes": nodes, "edges": edges}))?;
+        writeln!(
+            lines,
+            "{}",
+            json!({"graph": {"label": gesture}, "nodes": nodes, "edges": edges})
+        )?;
     }
     let file = bench.folder.join("sensors/windows.jsonl");
     bench.sh.write_file(&file, lines)?;
@@ -59,7 +69,12 @@ fn quantized(bench: &Bench<'_>, float: &Path, data: &Path) -> Result<PathBuf> {
 }
 
 /// The report of `verify` on the first `graphs`, which fails unless they have the host's bits.
-fn verified(bench: &Bench<'_>, [model, data]: [&Path; 2], chip: &str, graphs: &str) -> Result<Value> {
+fn verified(
+    bench: &Bench<'_>,
+    [model, data]: [&Path; 2],
+    chip: &str,
+    graphs: &str,
+) -> Result<Value> {
     let options = ["--emulate", chip, "--limit", graphs, "--json"];
     json(bench.graphcam("verify").args([model, data]).args(options))
 }
@@ -78,7 +93,10 @@ pub fn on_sensors(bench: &Bench<'_>) -> Result<(Vec<Row>, String)> {
     let integer = quantized(bench, &float, &data)?;
     let work = bench.multiply_adds(&float, [1 + PARENTS.len(), 2 * PARENTS.len()])?;
     let (mut rows, mut table) = (Vec::new(), String::new());
-    writeln!(table, "| Sensors on | Instructions | Modelled cycles | Bytes of RAM |\n|---|--:|--:|--:|")?;
+    writeln!(
+        table,
+        "| Sensors on | Instructions | Modelled cycles | Bytes of RAM |\n|---|--:|--:|--:|"
+    )?;
     for (chip, is_integer, baseline) in [
         ("cortex-m4", true, Some((334e3, 1.4))),
         ("cortex-m4", false, Some((334e3, 1.5))),
@@ -88,7 +106,8 @@ pub fn on_sensors(bench: &Bench<'_>) -> Result<(Vec<Row>, String)> {
         ("rp2040", true, None),
     ] {
         let model = if is_integer { &integer } else { &float };
-        let (report, place) = (verified(bench, [model, &data], chip, "20")?, place(chip, is_integer));
+        let (report, place) =
+            (verified(bench, [model, &data], chip, "20")?, place(chip, is_integer));
         let (instructions, ram) = (mean(&report, "instructions")?, number(&report, "/ram_bytes")?);
         ensure!(ram <= MOST_RAM, "the sensors take {ram} bytes of RAM on {place}");
         let cycles = mean(&report, "cycles").map(|cycles| format!("{} k", figure(cycles / 1e3)));

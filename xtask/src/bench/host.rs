@@ -27,7 +27,11 @@ type Contest = (&'static str, &'static str, &'static [(Way, Option<f64>)]);
 const BOTH: &[(Way, Option<f64>)] = &[(Way::Alone, None), (Way::Batch, None)];
 
 const MUTAG: [Contest; 6] = [
-    ("MUTAG", "gin:3:32", &[(Way::Alone, Some(25.0)), (Way::Avx2, Some(22.0)), (Way::Batch, Some(6.0))]),
+    (
+        "MUTAG",
+        "gin:3:32",
+        &[(Way::Alone, Some(25.0)), (Way::Avx2, Some(22.0)), (Way::Batch, Some(6.0))],
+    ),
     ("MUTAG", "gine:3:32", &[(Way::Alone, Some(15.0)), (Way::Batch, None)]),
     ("MUTAG", "gat:3:32", &[(Way::Alone, Some(15.0)), (Way::Batch, None)]),
     ("MUTAG", "gc:3:32", BOTH),
@@ -47,9 +51,15 @@ fn contest(bench: &Bench<'_>, (set, spec, ways): Contest) -> Result<Vec<Row>> {
     let rows = ways.map(|&(way, target)| {
         let batch = BATCH.min(case.graphs());
         let (place, kernels, batch, peer, script) = match way {
-            Way::Alone => ("one graph a call".into(), best.as_str(), 1, "ONNX Runtime", "onnxruntime"),
-            Way::Avx2 => ("one graph a call, AVX2".into(), "avx2", 1, "ONNX Runtime", "onnxruntime"),
-            Way::Batch => (format!("{batch} graphs a call"), best.as_str(), batch, "PyG's batch", "pyg"),
+            Way::Alone => {
+                ("one graph a call".into(), best.as_str(), 1, "ONNX Runtime", "onnxruntime")
+            }
+            Way::Avx2 => {
+                ("one graph a call, AVX2".into(), "avx2", 1, "ONNX Runtime", "onnxruntime")
+            }
+            Way::Batch => {
+                (format!("{batch} graphs a call"), best.as_str(), batch, "PyG's batch", "pyg")
+            }
         };
         let options = ["--kernels", kernels, "--batch", &batch.to_string()];
         let [ours, theirs] = best_of([
@@ -57,7 +67,16 @@ fn contest(bench: &Bench<'_>, (set, spec, ways): Contest) -> Result<Vec<Row>> {
             &|| case.measure(case.script(bench.python("host.py").arg(script)), "/microseconds"),
         ])?;
         let at_peak = bench.work(case, usize::MAX)? / peak(bench, kernels)?;
-        Ok(Row { work: case.name.clone(), place, peer, unit: Unit::Microseconds, ours, theirs, at_peak, target })
+        Ok(Row {
+            work: case.name.clone(),
+            place,
+            peer,
+            unit: Unit::Microseconds,
+            ours,
+            theirs,
+            at_peak,
+            target,
+        })
     });
     rows.collect()
 }
@@ -88,9 +107,10 @@ pub fn in_node(bench: &Bench<'_>) -> Result<Row> {
         let script = cmd!(sh, "node xtask/peers/web.mjs {name} {package}");
         case.measure(script.arg(&case.folder), "/microseconds")
     };
-    let [ours, theirs] = best_of([&|| run("graphcam", Path::new("target/firmware/wasm")), &|| {
-        run("onnxruntime-web", &peer)
-    }])?;
+    let [ours, theirs] =
+        best_of([&|| run("graphcam", Path::new("target/firmware/wasm")), &|| {
+            run("onnxruntime-web", &peer)
+        }])?;
     Ok(Row {
         work: case.name.clone(),
         place: "WebAssembly".into(),

@@ -101,12 +101,14 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
         sections.splice(..0, tables.map(|(name, targets)| (name, table::markdown(&rows, targets))));
     }
     sections.push(("machine", machine::describe(&bench, &bench.kernels()?)?));
-    let report = Vec::from_iter(sections.iter().map(|(_, text)| text.clone()).chain(others)).join("\n");
+    let report =
+        Vec::from_iter(sections.iter().map(|(_, text)| text.clone()).chain(others)).join("\n");
     sh.write_file(format!("{FOLDER}/results.md"), &report)?;
     println!("\n{report}");
     eprintln!("The tables and a chart are in {FOLDER}");
     if args.write {
-        let write = |text: String, (name, section): &(_, String)| page::with_section(&text, name, section);
+        let write =
+            |text: String, (name, section): &(_, String)| page::with_section(&text, name, section);
         sh.write_file(page::PAGE, sections.iter().try_fold(sh.read_file(page::PAGE)?, write)?)?;
         sh.write_file(page::CHART, chart::draw(&rows))?;
     }

@@ -85,7 +85,8 @@ mod tests {
     fn a_narrow_miss_reads_as_one() {
         let (work, place, unit, ours) = ("w".into(), "p".into(), Unit::Microseconds, 2.0.into());
         let theirs = 49.98.into();
-        let row = Row { work, place, peer: "q", unit, ours, theirs, at_peak: 1.0, target: Some(25.0) };
+        let row =
+            Row { work, place, peer: "q", unit, ours, theirs, at_peak: 1.0, target: Some(25.0) };
         let table = markdown(&[row], true);
         assert!(table.ends_with("| 50.0 µs | **24.9×** | 25×, missed | 50% |  |\n"), "{table}");
     }

@@ -24,7 +24,7 @@ pub fn check(sh: &Shell) -> Result<()> {
     let cargo = |subcommand| -> Result<_> {
         Ok(tools::cross_cargo(sh, subcommand, TARGET)?
             .args(["--locked", "--package", "graphcam-runtime", "--test", "golden"])
-            .args(["--target-dir", "target/aarch64"])
+            .args(["--features", "batch", "--target-dir", "target/aarch64"])
             .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc")
             .env(
                 "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER",

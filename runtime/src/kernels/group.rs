@@ -34,11 +34,12 @@ impl Group {
             let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
             _mm256_maskload_ps(from, _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), lanes))
         });
-        // SAFETY: the caller has so many floats there.
         #[cfg(not(x86_simd))]
-        return Self(core::array::from_fn(
-            |i| if i < count { unsafe { *from.add(i) } } else { 0.0 },
-        ));
+        return Self(core::array::from_fn(|lane| match lane < count {
+            // SAFETY: the caller has so many floats there.
+            true => unsafe { *from.add(lane) },
+            false => 0.0,
+        }));
     }
 
     #[inline(always)]

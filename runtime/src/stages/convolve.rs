@@ -8,8 +8,8 @@
 //! GCN, symmetric    h'_v = update( (Σ_{u ∈ C(v)} h_u / √d_u) / √d_v )
 //! ```
 
-use super::layer::{Layer, Rooms, Shape, Written};
-use super::pass::{Pass, table};
+use super::layer::{Layer, Shape, Written};
+use super::pass::{Pass, Rooms, table};
 use super::update::{Block, Input, project, update};
 use crate::Error;
 use crate::colours::Neighbourhood;

@@ -3,8 +3,8 @@
 use super::convolve::{self, Convolution, Own};
 #[cfg(feature = "gesn")]
 use super::gesn;
-use super::layer::{Fused, Layer, Rooms, Shape, Written};
-use super::pass::Pass;
+use super::layer::{Fused, Layer, Shape, Written};
+use super::pass::{Pass, Rooms};
 #[cfg(feature = "pna")]
 use super::pna;
 use crate::Error;

@@ -8,8 +8,8 @@
 //! moves no channel of any node by more than the tolerance.
 
 use super::convolve::{self, Convolution, Own};
-use super::layer::{Layer, Rooms, Shape, Written};
-use super::pass::{Pass, Room, share_out};
+use super::layer::{Layer, Shape, Written};
+use super::pass::{Pass, Room, Rooms, share_out};
 use super::update::project;
 use crate::Error;
 use crate::colours::Colours;

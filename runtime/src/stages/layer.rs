@@ -1,6 +1,5 @@
 //! What the fused loops are given.
 
-use super::pass::Room;
 use crate::error::Fault;
 use crate::format::{FixedPoint, LayerKind};
 use crate::tensor::{Dense, DenseChain};
@@ -65,23 +64,10 @@ impl<'a> Steps<'a> {
     }
 }
 
-/// The tables of a fused loop.
-#[derive(Clone, Copy)]
-pub(crate) struct Rooms {
-    pub input: Room,
-    /// The channels of `input`.
-    pub width: usize,
-    pub output: Room,
-    /// For the first step of `message`, which is taken once for each colour.
-    pub messages: Room,
-    /// For a GESN's state before an iteration. It is `input` where no later stage reads that.
-    pub spare: Room,
-}
-
 /// What a fused loop gives and needs, in channels.
 pub(crate) struct Shape {
     pub outputs: usize,
-    /// Of [`Rooms::messages`].
+    /// Of its table of messages.
     pub message: usize,
     /// The widest row that one node passes through.
     pub scratch: usize,

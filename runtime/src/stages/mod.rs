@@ -27,8 +27,8 @@ mod update;
 #[cfg(feature = "batch")]
 pub(crate) use decoded::{Decoded, Parting};
 pub(crate) use fused::{Layers, check_layer, take_layer, without_fused_loops};
-pub(crate) use layer::{Rooms, Written};
+pub(crate) use layer::Written;
 #[cfg(feature = "program")]
 pub(crate) use map::{Domain, Sources};
-pub(crate) use pass::{Pass, Room};
+pub(crate) use pass::{Pass, Room, Rooms};
 pub(crate) use stage::Stage;

@@ -12,6 +12,19 @@ pub(crate) struct Room {
     pub words: usize,
 }
 
+/// The tables of a fused loop.
+#[derive(Clone, Copy)]
+pub(crate) struct Rooms {
+    pub input: Room,
+    /// The channels of `input`.
+    pub width: usize,
+    pub output: Room,
+    /// For the first step of `message`, which is taken once for each colour.
+    pub messages: Room,
+    /// For a GESN's state before an iteration. It is `input` where no later stage reads that.
+    pub spare: Room,
+}
+
 pub(crate) struct Pass<'w, 'o> {
     pub machine: Machine,
     /// Rows are 16-bit integers.

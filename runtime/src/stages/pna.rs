@@ -10,8 +10,8 @@
 //! so that it runs for each node and not for each edge. If `rest` is not empty, the activation is a
 //! ReLU. The scalers are 1, `ln(d + 1) / δ` and `δ / ln(max(d, 1) + 1)`.
 
-use super::layer::{Layer, Rooms, Shape, Written};
-use super::pass::{Pass, Room};
+use super::layer::{Layer, Shape, Written};
+use super::pass::{Pass, Room, Rooms};
 use super::update::{Block, Input, project, update};
 use crate::Error;
 use crate::error::{At, Fault};

@@ -3,10 +3,10 @@
 #[cfg(feature = "batch")]
 use super::batch;
 use super::fused;
-use super::layer::{Fused, Rooms, Written};
+use super::layer::{Fused, Written};
 #[cfg(feature = "program")]
 use super::map::{self, Domain, Sources};
-use super::pass::{Pass, Room, table};
+use super::pass::{Pass, Room, Rooms, table};
 use super::share;
 #[cfg(feature = "program")]
 use super::tables;
@@ -59,8 +59,9 @@ macro_rules! with_number {
                 type $number = f32;
                 $work
             }
+            // Loading has refused a number type that is off.
             #[cfg(not(feature = "float"))]
-            _ => return Err(Error::Malformed),
+            _ => Err(Fault::Shape),
         }
     };
 }
@@ -74,7 +75,8 @@ impl Stage<'_> {
             Self::Encode { encoding, to } => {
                 with_number!(pass, N => {
                     let rows = table::<N>(pass.memory, pass.colours.graph.nodes(), to)?;
-                    encoding.encode(&mut pass.machine, &pass.colours, rows)
+                    encoding.encode(&mut pass.machine, &pass.colours, rows)?;
+                    Ok::<_, Fault>(())
                 })?;
                 return Ok(Written { width: encoding.width(), unit: div(1.0, encoding.steps) });
             }

@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
-use super::layer::{Layer, Rooms, Steps, Written};
-use super::pass::{Pass, Room, share_out};
+use super::layer::{Layer, Steps, Written};
+use super::pass::{Pass, Room, Rooms, share_out};
 use crate::colours::Colours;
 use crate::error::{At, Fault};
 use crate::format::{LANES, padded};

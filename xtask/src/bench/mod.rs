@@ -107,8 +107,9 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     println!("\n{report}");
     eprintln!("The tables and a chart are in {FOLDER}");
     if args.write {
-        let write =
-            |text: String, (name, section): &(_, String)| page::with_section(&text, name, section);
+        let write = |text: String, (name, section): &(&str, String)| {
+            page::with_section(&text, name, section)
+        };
         sh.write_file(page::PAGE, sections.iter().try_fold(sh.read_file(page::PAGE)?, write)?)?;
         sh.write_file(page::CHART, chart::draw(&rows))?;
     }

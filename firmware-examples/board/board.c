@@ -58,6 +58,8 @@ void reset(void) {
     memset(bss_start, 0, (size_t)(bss_end - bss_start));
     UART_DIVISOR = 25000000 / 115200;
     UART_CONTROL = SEND | RECEIVE;
+    // Empties the receiver. Until this read, QEMU may not notice that it is on.
+    (void)UART_DATA;
     board_exit(main());
 }
 

@@ -121,9 +121,7 @@ pub(crate) fn check_layer(fused: &Fused<'_>, integer: bool, inputs: usize) -> Re
     }
 }
 
-/// The decoders of two versions share one copy where flash is scarce.
-#[cfg_attr(all(feature = "program", not(simd)), inline(never))]
-#[cfg_attr(any(not(feature = "program"), simd), inline(always))]
+#[inline(always)]
 pub(super) fn run<N: Number>(
     Fused { kind, layer, .. }: &Fused<'_>,
     rooms: &Rooms,

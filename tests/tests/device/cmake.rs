@@ -60,15 +60,16 @@ fn each_processor_gets_its_own_library_which_runs_and_takes_the_flash_that_was_s
         assert!(said.contains(&format!("takes the library for {abi}: about")), "{said}");
         let script = format!(
             "cd {name}; timeout 60 qemu-system-arm -machine {machine} -display none -semihosting -kernel checking
-            arm-none-eabi-size empty explaining; arm-none-eabi-objdump -d explaining | grep -c vmul.f32 || true"
+            arm-none-eabi-size empty explaining; arm-none-eabi-objdump -d explaining | grep -c vmul.f32 || true
+            arm-none-eabi-nm -S -td explaining | awk '/ (run|model_graph)$/ {{ own += $2 }} END {{ print own }}'"
         );
         let printed = files.shell(&script).ok().stdout;
         let numbers = printed.lines().filter_map(|line| line.split_whitespace().next()?.parse::<usize>().ok());
-        let [empty, explaining, products] = Vec::from_iter(numbers)[..] else { panic!("{printed}") };
+        let [empty, explaining, products, own] = Vec::from_iter(numbers)[..] else { panic!("{printed}") };
         assert_eq!(products > 0, flags.contains("float-abi"), "{name}");
         let row = table.lines().find_map(|line| line.trim().strip_prefix(&format!("{abi} "))).unwrap();
         let promised: usize = row.split_whitespace().next().unwrap().parse().unwrap();
-        assert!((explaining - empty).abs_diff(promised) < 300, "{name}: {promised}, {printed}");
+        assert!((explaining - empty - own).abs_diff(promised) < 200, "{name}: {promised}, {printed}");
         assert!(abi != "cortex-m4" || promised < 20_000, "{promised}");
     });
 }

@@ -105,12 +105,13 @@ fn ties_are_told_from_coarse_weights() {
 #[test]
 fn it_says_on_which_chip_the_integer_model_is_the_slower() {
     let (folder, float) =
-        (tempfile::tempdir().unwrap(), graphcam_tests::repository("models/ba2grid-gin3.gcam"));
+        (tempfile::tempdir().unwrap(), graphcam_tests::repository("models/ba2grid-sage3.gcam"));
     let (data, integer) = (folder.path().join("data"), folder.path().join("integer.gcam"));
     graphcam!("generate", "ba2grid", "--graphs=20", "--out", data).ok();
     let run = graphcam!("quantize", float, "--calibrate", data, "--out", integer, "--json");
     let (notes, report) = (run.stderr.clone(), run.json());
     assert_eq!(report["instructions"].as_array().unwrap().len(), 2);
+    assert_eq!(report["slower_on"], serde_json::json!(["cortex-m4"]));
     for pace in report["instructions"].as_array().unwrap() {
         let chip = pace["chip"].as_str().unwrap();
         let [float, integer] = [&float, &integer].map(|model| {

@@ -103,8 +103,12 @@ impl<'a> Table<'a> {
             });
         }
         for (mut place, range) in self.ranges.iter().enumerate() {
+            let [low, high] = range.map(u32::from_le_bytes).map(rank);
+            // One comparison, as a value below `low` wraps round.
+            let reach = (low <= high).then_some(high.wrapping_sub(low) as u32);
             while let Some(&value) = self.values.get(place) {
-                if is_outside(value, range) {
+                if reach.is_none_or(|reach| rank(value.to_bits()).wrapping_sub(low) as u32 > reach)
+                {
                     return true;
                 }
                 place += self.ranges.len();

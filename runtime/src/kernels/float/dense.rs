@@ -39,7 +39,7 @@ pub(super) fn dense(
     Ok(())
 }
 
-/// Computes the first `WIDTH` of `y`, and returns `WIDTH`.
+/// Computes the first `WIDTH` of `y`, or several such tiles, and returns how many outputs that is.
 #[inline(always)]
 fn tile<const WIDTH: usize>(
     x: &[f32],
@@ -47,11 +47,12 @@ fn tile<const WIDTH: usize>(
     stride: usize,
     y: &mut [f32],
 ) -> Result<usize, Fault> {
-    let y = y.first_chunk_mut::<WIDTH>().ok_or(Fault::Shape)?;
     #[cfg(cortex_m_fpu)]
     if WIDTH >= LANES {
-        return super::fpu::sums(x, columns, stride, y).map(|()| WIDTH);
+        let tiles = y.as_chunks_mut::<WIDTH>().0;
+        return super::fpu::sums(x, columns, stride, tiles).map(|()| tiles.len() * WIDTH);
     }
+    let y = y.first_chunk_mut::<WIDTH>().ok_or(Fault::Shape)?;
     sums(x, columns, stride, y).map(|()| WIDTH)
 }
 

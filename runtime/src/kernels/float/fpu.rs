@@ -21,24 +21,27 @@ macro_rules! eight_products {
     };
 }
 
-/// As the portable `sums`, for a `WIDTH` of 8 or 16.
+/// As the portable `sums`, for tile after tile of `y`, with a `WIDTH` of 8 or 16.
 #[inline(always)]
 pub(super) fn sums<const WIDTH: usize>(
     x: &[f32],
     columns: &[f32],
     stride: usize,
-    y: &mut [f32; WIDTH],
+    y: &mut [[f32; WIDTH]],
 ) -> Result<(), Fault> {
     const { assert!(WIDTH <= 2 * LANES) };
-    let last = x.len().checked_mul(stride).filter(|_| !x.is_empty() && WIDTH.is_multiple_of(LANES));
-    last.and_then(|last| columns.get(last..)?.first_chunk::<WIDTH>()).ok_or(Fault::Shape)?;
-    // SAFETY: it reads `x`, which is not empty, and `WIDTH` floats from each of the `1 + x.len()`
-    // rows that were just measured. It writes `y`, and the registers that are listed.
+    let is_sound = !x.is_empty() && !y.is_empty() && WIDTH.is_multiple_of(LANES);
+    let last = x.len().checked_mul(stride).filter(|_| is_sound);
+    last.and_then(|last| columns.get(last..)?.get(..y.len() * WIDTH)).ok_or(Fault::Shape)?;
+    // SAFETY: it reads `x`, which is not empty, and as many floats as `y` has from each of the
+    // `1 + x.len()` rows that were just measured. It writes `y`, and the registers that are listed.
     unsafe {
         core::arch::asm!(
-            "vldmia {row}, {{s0-s{last}}}",
+            "5:",
+            "mov {x}, {start}",
             // From here on, an input's weights are at `row + stride × x`, once `x` is past it.
-            "mls {row}, {x}, {stride}, {row}",
+            "mls {row}, {x}, {stride}, {bias}",
+            "vldmia {bias}!, {{s0-s{last}}}",
             "2:",
             "ldr r3, [{x}], #4",
             "cbnz r3, 3f",
@@ -55,13 +58,18 @@ pub(super) fn sums<const WIDTH: usize>(
             "cmp {x}, {end}",
             "bne 2b",
             "4:",
-            "vstmia {y}, {{s0-s{last}}}",
+            "vstmia {y}!, {{s0-s{last}}}",
+            "cmp {y}, {y_end}",
+            "bne 5b",
             last = const WIDTH - 1,
-            row = inout(reg) columns.as_ptr() => _,
-            x = inout(reg) x.as_ptr() => _,
+            bias = inout(reg) columns.as_ptr() => _,
+            row = out(reg) _,
+            x = out(reg) _,
+            start = in(reg) x.as_ptr(),
             end = in(reg) x.as_ptr_range().end,
             stride = in(reg) stride,
-            y = in(reg) y.as_mut_ptr(),
+            y_end = in(reg) y.as_ptr_range().end,
+            y = inout(reg) y.as_mut_ptr() => _,
             out("r3") _,
             out("s0") _, out("s1") _, out("s2") _, out("s3") _, out("s4") _,
             out("s5") _, out("s6") _, out("s7") _, out("s8") _, out("s9") _,
@@ -92,21 +100,23 @@ pub(super) fn plain_sum(aggregate: &Aggregate<'_, f32>, output: &mut [f32]) -> R
             "ldr {row}, [{next}], #4",
             "mla {row}, {row}, {stride}, {values}",
             "vldmia {row}, {{s0-s7}}",
+            "b 4f",
             "3:",
-            "cmp {next}, {last}",
-            "ite lo",
-            "ldrlo {row}, [{next}]",
-            "movhs {row}, {own}",
-            "adds {next}, #4",
             "mla {row}, {row}, {stride}, {values}",
-            "cmp {next}, {end}",
-            "bhi 4f",
             "vldmia {row}, {{s8-s15}}",
             "vadd.f32 s0, s0, s8", "vadd.f32 s1, s1, s9", "vadd.f32 s2, s2, s10",
             "vadd.f32 s3, s3, s11", "vadd.f32 s4, s4, s12", "vadd.f32 s5, s5, s13",
             "vadd.f32 s6, s6, s14", "vadd.f32 s7, s7, s15",
-            "b 3b",
             "4:",
+            "cmp {next}, {last}",
+            "itt lo",
+            "ldrlo {row}, [{next}], #4",
+            "blo 3b",
+            // After the neighbours comes the node itself, if `end` is past them.
+            "mov {row}, {own}",
+            "adds {next}, #4",
+            "cmp {next}, {end}",
+            "beq 3b",
             "vstmia {y}!, {{s0-s7}}",
             "adds {values}, #32",
             "cmp {y}, {y_end}",

@@ -54,6 +54,7 @@ impl<'w> Colours<'w> {
     }
 
     /// `words` holds what [`Self::words`] says. `integer` tells whether rows are integers.
+    #[cfg_attr(native_simd, inline(always))]
     pub fn new(
         graph: Graph<'w>,
         directions: usize,

@@ -11,7 +11,7 @@ use super::keys::mix_each;
 use super::palette::{Palette, Partition};
 use crate::Graph;
 use crate::error::{At, Fault};
-use crate::kernels::{Avx2, Bytes, Machine, Words};
+use crate::kernels::{Avx2, Bytes, Machine, Words, copy};
 
 const DEGREE: usize = 4;
 const NODES: usize = Bytes::COUNT;
@@ -257,10 +257,20 @@ impl Small {
             }
         }
         palette.count = count;
-        now.colour
-            .iter_mut()
-            .zip(self.colours.lanes())
-            .for_each(|(word, byte)| *word = byte.into());
+        let colours = self.colours.lanes();
+        let eight =
+            |first: usize| Some(avx2.widened(*colours.get(first..)?.first_chunk()?).lanes());
+        match now.colour.len().checked_sub(Words::COUNT) {
+            // The last eight overlap those before, so that none is left over.
+            Some(last) => {
+                for first in [0, 8, 16, 24] {
+                    let words =
+                        now.colour.get_mut(first.min(last)..).and_then(<[u32]>::first_chunk_mut);
+                    *words.ok_or(Fault::Shape)? = eight(first.min(last)).ok_or(Fault::Shape)?;
+                }
+            }
+            None => copy(now.colour, &eight(0).unwrap_or_default()),
+        }
         Ok(true)
     }
 }

@@ -77,7 +77,11 @@ pub(super) fn by_nodes<N: Number>(
             }
         }
         // A share that is not finite leaves the sum so.
-        *logit = add(*logit, pool(shares, &[]));
+        let sum = match shares.first_chunk::<{ FEW * 3 / 4 }>() {
+            Some(fewer) if nodes <= fewer.len() => pool(fewer, &[]),
+            _ => pool(shares, &[]),
+        };
+        *logit = add(*logit, sum);
         carries |= crate::kernels::carry(*logit);
     }
     if carries < 0 { Err(Fault::NonFinite) } else { Ok(()) }

@@ -18,7 +18,8 @@ pub(super) fn aggregate(
     output: &mut [i16],
 ) -> Result<(), Fault> {
     match *aggregate {
-        Aggregate { neighbours, .. } if neighbours.len() >= HUB => {
+        // A browser has room for one of the two loops.
+        Aggregate { neighbours, .. } if neighbours.len() >= HUB || cfg!(target_arch = "wasm32") => {
             in_tiles::<{ if cfg!(simd) { LANES } else { 1 } }, true>(machine, aggregate, output)
         }
         #[cfg(cortex_m_dsp)]

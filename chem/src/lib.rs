@@ -20,6 +20,7 @@ mod atoms;
 mod drawing;
 mod error;
 mod features;
+mod fragment;
 mod hydrogens;
 mod molecule;
 mod pattern;

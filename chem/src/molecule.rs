@@ -3,7 +3,7 @@
 use omgkit_core::MolBuilder;
 
 use crate::error::Error;
-use crate::{atoms, hydrogens, sanitise, scaffold, stereo};
+use crate::{atoms, fragment, hydrogens, sanitise, scaffold, stereo};
 
 /// Atoms in the order of the string, without the hydrogens that a count on their neighbour can stand
 /// for.
@@ -53,6 +53,13 @@ impl Molecule {
     /// scaffolds. It is empty for a molecule without rings.
     pub fn scaffold(&self) -> String {
         scaffold::of(&self.0)
+    }
+
+    /// These `atoms` and the bonds between them, without stereochemistry; `with_ends`, also the atoms
+    /// that they are bonded to, each as `*`. A piece of an aromatic ring stays aromatic, so read the
+    /// string as SMARTS.
+    pub fn fragment(&self, atoms: &[u32], with_ends: bool) -> String {
+        fragment::of(&self.0, atoms, with_ends)
     }
 }
 

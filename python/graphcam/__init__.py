@@ -17,12 +17,14 @@ from ._errors import UnsupportedModel
 from ._explanations import Explanations
 from ._model import Model, load
 from ._molecules import from_smiles
+from ._reasons import Patterns
 
 __all__ = [
     "Explanation",
     "Explanations",
     "Mismatch",
     "Model",
+    "Patterns",
     "UnsupportedModel",
     "__version__",
     "from_smiles",

@@ -25,3 +25,13 @@ class Explanations(list[Explanation]):
     def cam(self) -> Floats:
         """As `[output][node]`, with the nodes numbered as in a `Batch`."""
         return np.hstack([each.cam for each in self])
+
+    @property
+    def contrast(self) -> Floats:
+        """For each node, its share of the margin of its own graph's decision."""
+        return np.hstack([each.contrast for each in self])
+
+    @property
+    def scores(self) -> Floats:
+        """As `cam`, by the method that was asked for."""
+        return np.hstack([each.scores for each in self])

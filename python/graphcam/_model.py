@@ -2,11 +2,14 @@
 
 import json
 import warnings
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from . import _core, _firmware, _graphs, _molecules
+import numpy as np
+
+from . import _core, _firmware, _graphs, _molecules, _reasons
 from ._explanations import Explanations
 from ._graphs import Floats
 from ._schema import Schema
@@ -133,20 +136,98 @@ class Model:
     def explain(self, graphs: Any = None, /, *arrays: Any, **named: Any) -> Any:
         """The `Explanation` of a graph, or the `Explanations` of a batch or a list.
 
-        It takes what `predict` takes.
+        It takes what `predict` takes, and by name these options of `graphcam explain`:
+
+        - `method`: "cam", "occlusion" or "shapley", which has `samples` and a `seed`
+        - `output` and `versus`: the class and its rival, by number or name; `logit=True` for no rival
+        - `edges=True` scores the edges too
+        - `counterfactual=True` seeks edges to remove; in a regression, to cross a `threshold`
+        - `node`: whose prediction is explained, under a node-level model
         """
         if type(graphs) is self._data_type and not (arrays or named):
             found = self._core.explain_one(self._shortcut, graphs._store._mapping)
             if found is not None:
                 return found
-        if self.node_level:
-            raise ValueError("a node-level model pools nothing, so it has no CAM; call predict")
-        if self._shortcut:
+        options = {key: named.pop(key) for key in _reasons.OPTIONS if key in named}
+        node = options.get("node")
+        if self.node_level and node is None:
+            raise ValueError(
+                "a node-level model pools nothing, so it has no CAM; give the node=... to explain"
+            )
+        if self._shortcut and not self.node_level:
             self._data_type = _graphs.data_type()
         given = self._joined(graphs, arrays, named) if arrays or named else graphs
         parts, is_alone = _graphs.read(self._schema, given)
-        each = self._core.explain(parts)
+        if options:
+            question = json.dumps(_reasons.question(self._facts["classes"], options))
+            name = None if node is None else str(node.item() if hasattr(node, "item") else node)
+            each = self._core.ask(parts, question, name)
+        else:
+            each = self._core.explain(parts)
         return each[0] if is_alone else Explanations(each)
+
+    def patterns(
+        self,
+        graphs: Any,
+        output: int | str = -1,
+        *,
+        versus: int | str | None = None,
+        against: bool = False,
+        top: int = 10,
+        radius: int | None = None,
+        min_graphs: int | None = None,
+        y: Any = None,
+    ) -> _reasons.Patterns:
+        """The substructures that drive an `output`, by default the last, as by `graphcam patterns`.
+
+        `y` has each graph's class, or its row of labels, if those are known.
+        """
+        classes = self.classes
+        place = _reasons.place(classes, len(classes) - 1 if output == -1 else output) or 0
+        numbers = {"top": top, "radius": radius, "min_graphs": min_graphs}
+        options = {
+            "class": place,
+            "versus": _reasons.place(classes, versus),
+            "against": bool(against),
+            "belongs": None if y is None else _reasons.belongs(classes, self.task, place, y),
+            **{name: _reasons.count(name, number) for name, number in numbers.items()},
+        }
+        found, warning = self._core.patterns(self._read(graphs), json.dumps(options))
+        if warning:
+            warnings.warn(f"{warning}, with against=True", RuntimeWarning, stacklevel=2)
+        return _reasons.Patterns(*found)
+
+    def compare_methods(
+        self,
+        graphs: Any,
+        truth: Any = None,
+        *,
+        methods: Sequence[str] | None = None,
+        output: int | str | None = None,
+        nodes: Sequence[int] | None = None,
+        top: float = 0.25,
+        samples: int | None = None,
+        seed: int | None = None,
+    ) -> list[dict[str, Any]]:
+        """Each method's fidelity on `graphs`, under the keys of `methods` in `graphcam eval --json`.
+
+        `truth` adds plausibility: it has a mask of nodes for each graph, or one for all. A node-level
+        model needs the `nodes` to explain, numbered as in a `Batch`.
+        """
+        if self.node_level == (nodes is None):
+            raise ValueError(
+                "give the nodes to explain if the model is a node-level one, else none"
+            )
+        chosen = [methods] if isinstance(methods, str) else methods
+        options = {"output": output, "samples": samples, "seed": seed}
+        asked = {
+            "methods": [*map(_reasons.method, chosen or _reasons.METHODS[self.node_level :])],
+            "question": _reasons.question(self.classes, options),
+            "top": float(top) if np.isfinite(top) else 0.0,
+            "truth": None if truth is None else np.hstack([*truth]).astype(bool).tolist(),
+            "nodes": None if nodes is None else [_reasons.count("a node", node) for node in nodes],
+        }
+        return list(json.loads(self._core.compare_methods(self._read(graphs), json.dumps(asked))))
 
     def _joined(self, x: Any, arrays: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         if len(arrays) > 1:

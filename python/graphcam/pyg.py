@@ -34,10 +34,11 @@ _log = logging.getLogger(__name__)
 class CAMExplainer(ExplainerAlgorithm):  # type: ignore[misc]
     """Explains a graph-level model by each node's share of the logit of the target class.
 
-    The explanation's `cam` holds those shares with their signs. PyG's metrics and plots take a
-    mask to be from 0 to 1, so `node_mask` is their positive part over the largest in its graph,
-    or the shares themselves if `signed`. An `edge_mask`, which the plots of a graph need, is the
-    mean of the masks of an edge's ends.
+    The explanation's `cam` holds those shares with their signs, and `contrast` the same less those
+    of the highest other class. PyG's metrics and plots take a mask to be from 0 to 1, so
+    `node_mask` is the contrast's positive part over the largest in its graph, or the contrast
+    itself if `signed`. An `edge_mask`, which the plots of a graph need, is the mean of the masks of
+    an edge's ends.
 
     The module is converted at the first call, and again when its weights have changed. A `model`
     that is given is used in its place, such as a quantised one.
@@ -74,13 +75,23 @@ class CAMExplainer(ExplainerAlgorithm):  # type: ignore[misc]
         chosen = range(len(each)) if index is None else torch.as_tensor(index).view(-1).tolist()
         targets = target.detach().cpu().reshape(len(each), -1).numpy()
         shares = [np.zeros(why.cam.shape[1], np.float32) for why in each]
+        contrasts = list(shares)
         for graph in chosen:
-            shares[graph] = self._direction(targets[graph], len(each[0].logits)) @ each[graph].cam
-        masks = shares if self._signed else [_from_0_to_1(part) for part in shares]
-        cam, mask = (torch.from_numpy(np.hstack(p)).to(x.device)[:, None] for p in (shares, masks))
+            why = each[graph]
+            direction = self._direction(targets[graph], len(why.logits))
+            shares[graph] = contrasts[graph] = direction @ why.cam
+            if direction.sum() == 1 and not direction.all():
+                rival = np.where(direction, -np.inf, why.logits).argmax()
+                contrasts[graph] = shares[graph] - why.cam[rival]
+        masks = contrasts if self._signed else [_from_0_to_1(part) for part in contrasts]
+        cam, contrast, mask = (
+            torch.from_numpy(np.hstack(parts)).to(x.device)[:, None]
+            for parts in (shares, contrasts, masks)
+        )
         config = self.explainer_config
         return Explanation(
             cam=cam,
+            contrast=contrast,
             node_mask=mask if config.node_mask_type else None,
             edge_mask=mask[edge_index, 0].mean(0) if config.edge_mask_type else None,
         )

@@ -5,6 +5,7 @@ mod explanation;
 mod graphs;
 mod model;
 mod program;
+mod reasons;
 mod running;
 mod tensors;
 mod threads;

@@ -17,14 +17,11 @@ use crate::errors::{bad_value, exception};
 use crate::explanation::Explanation;
 use crate::graphs::{Part, Shortcut, with_examples};
 use crate::program;
+use crate::reasons::{self, Asked, parsed, to_json};
 use crate::running::{Loaded, explained, predicted};
 
 #[pyclass(frozen, module = "graphcam._core")]
 pub struct Model(Arc<Loaded>);
-
-fn to_json(report: &impl serde::Serialize) -> PyResult<String> {
-    serde_json::to_string(report).map_err(bad_value)
-}
 
 fn target(name: &str) -> PyResult<Target> {
     Target::named(name).ok_or_else(|| {
@@ -142,6 +139,41 @@ impl Model {
         let (py, Some(part)) = (tensors.py(), shortcut.part(tensors)) else { return Ok(None) };
         let values = self.0.one(py, &part, explained)?;
         Ok(Some(Explanation::of(&self.0, values, Py::new(py, part)?, 0)))
+    }
+
+    /// `question` is JSON, and `node` an id.
+    fn ask(
+        &self,
+        py: Python<'_>,
+        parts: Vec<Py<Part>>,
+        question: &str,
+        node: Option<String>,
+    ) -> PyResult<Vec<Explanation>> {
+        let asked = Arc::new(Asked { question: parsed(question)?, node });
+        let all = Vec::from_iter(0..parts.iter().map(|part| part.get().graphs()).sum());
+        let each = asked.answers(py, &self.0, &parts, &all)?;
+        let answered = self.explain(py, parts)?.into_iter().zip(each);
+        Ok(answered.map(|(plain, reasons)| plain.with(&asked, reasons)).collect())
+    }
+
+    fn patterns(
+        &self,
+        py: Python<'_>,
+        parts: Vec<Py<Part>>,
+        options: &str,
+    ) -> PyResult<([String; 3], Option<String>)> {
+        let options = parsed(options)?;
+        with_examples(py, &parts, |data| reasons::patterns(self.file(), data, &options))
+    }
+
+    fn compare_methods(
+        &self,
+        py: Python<'_>,
+        parts: Vec<Py<Part>>,
+        asked: &str,
+    ) -> PyResult<String> {
+        let asked = parsed(asked)?;
+        with_examples(py, &parts, |data| reasons::compared(self.file(), data, asked))
     }
 
     /// A list for each graph, as JSON.

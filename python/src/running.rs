@@ -113,6 +113,11 @@ impl Loaded {
         &self.borrow_owner().1
     }
 
+    /// One without a workspace.
+    pub fn runner(&self) -> Runner<'_> {
+        self.with_dependent(|_, runners| runners.bare.clone())
+    }
+
     fn run_alone(&self, data: &Dataset, work: Work) -> Outcome {
         let is_small = data.graphs().iter().all(|graph| graph.nodes() + graph.arcs() <= SMALL);
         let mut outcomes = self.with_dependent(|_, runners| match runners.kept.try_lock() {

@@ -51,7 +51,9 @@ def test_a_batch_has_a_target_for_each_graph_and_index_picks_one():
     found = explain(
         batch.x, batch.edge_index, target=torch.tensor([0, 1, 0]), index=1, batch=batch.batch
     )
-    assert_close(found.node_mask[batch.batch == 1], cam[1].cam[1])
+    rival = max((0, *range(2, len(cam[1].logits))), key=lambda other: cam[1].logits[other])
+    assert_close(found.cam[batch.batch == 1], cam[1].cam[1])
+    assert_close(found.node_mask[batch.batch == 1], cam[1].cam[1] - cam[1].cam[rival])
     assert not found.node_mask[batch.batch != 1].any()
 
 

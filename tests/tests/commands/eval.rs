@@ -81,6 +81,44 @@ fn each_figure_follows_its_definition() {
         (&json!(0.5), &Value::Null)
     );
     assert_eq!(other["plausibility"]["degree"]["mean"], Value::Null);
+    assert_eq!(found["confusion"], json!([[1, 0], [1, 1]]));
+    let by_class = [0, 1].map(|class| &found["by_class"][class]["plausibility"]);
+    assert_eq!(by_class, [&other["plausibility"], &found["plausibility"]]);
+}
+
+#[test]
+fn methods_are_compared_on_the_same_graphs() {
+    let folder = tempfile::tempdir().unwrap();
+    // A hub with two leaves, and a tail of two that is the motif.
+    let kite = graph("yes", &[0, 0, 0, 1, 1], &[[0, 1], [0, 2], [0, 3], [3, 4]]);
+    let (model, data) = (degree_model(folder.path(), ["no", "yes"]), write(folder.path(), &[kite]));
+    let found = graphcam!("eval", model, data, "--method=occlusion,cam,shapley", "--json").json();
+    let rows = found["methods"].as_array().unwrap();
+    let names =
+        rows.iter().map(|row| format!("{} {}", row["method"].as_str().unwrap(), row["contrast"]));
+    assert!(names.step_by(3).eq(["occlusion false", "cam true"]) && rows.len() == 6);
+    // Each method ranks nodes by degree: 3, 1, 1 against 2, 1. Occlusion gives all edges the same,
+    // and the ends of the tail have less than any other's, as 3 to 4, 4 and 5.
+    let means = |key: &str| [0, 2].map(|row| rows[row][key]["motif"]["mean"].as_f64().unwrap());
+    assert_eq!([means("plausibility"), means("edge_plausibility")], [[0.5; 2], [0.5, 0.0]]);
+    assert_eq!([&found["method"], &found["fidelity"]], [&json!("occlusion"), &rows[0]["fidelity"]]);
+    let text = graphcam!("eval", model, data, "--method=cam,occlusion").ok().stdout;
+    assert!(text.contains("occlusion, contrast"), "{text}");
+}
+
+#[test]
+fn degree_and_norms_are_left_to_those_who_ask_or_have_ground_truth() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, marked) = (degree_model(folder.path(), ["no", "yes"]), three_graphs(folder.path()));
+    let has_them =
+        |run: graphcam_tests::Run| ["degree", "norms"].map(|word| run.stdout.contains(word));
+    assert_eq!(has_them(graphcam!("eval", model, marked).ok()), [true; 2]);
+    let plain = write(
+        folder.path(),
+        &[json!({"graph": {"label": "no"}, "nodes": [{"id": 0}], "edges": []})],
+    );
+    assert_eq!(has_them(graphcam!("eval", model, plain).ok()), [false; 2]);
+    assert_eq!(has_them(graphcam!("eval", model, plain, "--diagnostics").ok()), [true; 2]);
 }
 
 #[test]
@@ -172,9 +210,9 @@ fn each_task_has_its_own_figures() {
     // Of a's four pairs of a 1 and a 0, one is a tie. b has no 0. Each is wrong once.
     let labels = eval(Task::MultiLabel, false);
     assert_eq!([&labels["auroc"], &labels["accuracy"]], [3.5 / 4.0, 5.0 / 7.0]);
-    let by_label =
-        json!([{"class": "a", "examples": 4, "auroc": 0.875}, {"class": "b", "examples": 3}]);
-    assert_eq!(labels["by_class"], by_label);
+    let of_labels = |key: &str| json!([labels["by_class"][0][key], labels["by_class"][1][key]]);
+    assert_eq!([of_labels("examples"), of_labels("auroc")], [json!([4, 3]), json!([0.875, null])]);
+    assert_eq!(of_labels("confusion"), json!([[[1, 1], [0, 2]], [[0, 0], [1, 2]]]));
 
     // a is off by 1, 2, 1 and 3, and b by 3, 0 and 2.
     let (targets, [a, b]) = (eval(Task::Regress, false), [15.0 / 4.0, 13.0 / 3.0].map(f64::sqrt));

@@ -13,13 +13,16 @@ fn json_has_the_users_ids_and_every_class() {
     let expected = json!({
         "graph": 0, "class": 1, "class_name": "reactive", "logits": [-0.875, 0.875],
         "nodes": ["a", 7], "cam": [[0.25, -1.375], [-0.25, 1.375]],
-        "offset": [0.25, -0.25], "exact": true, "converged": true, "saturated": false, "out_of_range": [],
+        "offset": [0.25, -0.25], "exact": true, "contrast": [-0.5, 2.75], "contrast_offset": -0.5,
+        "explained": 1, "versus": 0, "versus_name": "inert", "margin": 1.75,
+        "method": "cam", "scores": [[0.25, -1.375], [-0.25, 1.375]],
+        "converged": true, "saturated": false, "out_of_range": [],
     });
     assert_eq!(line, expected);
 }
 
 #[test]
-fn the_ranking_accounts_for_the_whole_logit() {
+fn the_ranking_accounts_for_the_whole_logit_or_margin() {
     let (_folder, data) = graphs([PAIR]);
     let expected = "\
 graph 0: class reactive with probability 0.852
@@ -28,8 +31,16 @@ graph 0: class reactive with probability 0.852
      a      C       1         +0.250  ████
   1 more node gives -1.375
 ";
-    let run = graphcam!("explain", tiny(), data, "--class", "inert", "--top", "1");
+    let run = graphcam!("explain", tiny(), data, "--class", "inert", "--top", "1", "--logit");
     assert_eq!(run.ok().stdout, expected);
+    let expected = "\
+graph 0: class reactive with probability 0.852
+  margin of class reactive over class inert: +1.750 = +2.250 from the nodes, -0.500 bias
+  node  label  degree  motif  contrast
+     7      O       1    yes    +2.750  ████████████████████
+  1 more node gives -0.500
+";
+    assert_eq!(graphcam!("explain", tiny(), data, "--top", "1").ok().stdout, expected);
 }
 
 #[test]

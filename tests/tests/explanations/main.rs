@@ -1,8 +1,11 @@
-//! `explain`, `explore`, and `verify --emulate wasm`. The pages themselves are tested in
-//! explorer/test.
+//! `explain`, `patterns`, `explore`, and `verify --emulate wasm`. The explorer's pages themselves are
+//! tested in explorer/test.
 
 mod explain;
+mod methods;
+mod patterns;
 mod picture;
+mod questions;
 mod tasks;
 mod wasm;
 
@@ -13,6 +16,17 @@ use tempfile::TempDir;
 
 /// The graph that `tiny_model.rs` works out by hand, with a reactive O and an inert C.
 const PAIR: &str = r#"{"nodes": [{"id": "a", "label": "C"}, {"id": 7, "label": "O", "gt": 1}], "edges": [["a", 7]]}"#;
+
+const AMIDE: &str = concat!(
+    r#"{"nodes": [{"id": "C", "label": "C"}, {"id": "O", "label": "O"}, {"id": "N", "label": "N"}], "edges": ["#,
+    r#"{"source": "C", "target": "O", "label": "double", "x": [0.25], "weight": 0.5}, "#,
+    r#"{"source": "N", "target": "C", "label": "single", "x": [0], "weight": 1}]}"#,
+);
+
+/// A model that `tiny_edges.rs` works out by hand, for [`AMIDE`].
+fn tiny_of(name: &str) -> PathBuf {
+    repository(&format!("runtime/testdata/tiny-{name}.gcam"))
+}
 
 fn tiny() -> PathBuf {
     repository("runtime/testdata/tiny.gcam")

@@ -33,7 +33,7 @@ fn nodes_are_coloured_by_sign_and_ringed_by_truth() {
     let [against, in_favour, ring, ring_in_legend] = &fills(&svg, "circle")[..] else { panic!() };
     assert!(against[1..3] < against[5..7] && in_favour[1..3] > in_favour[5..7]);
     assert_eq!([ring, ring_in_legend], ["none", "none"]);
-    assert!(svg.contains("for +1.375") && svg.contains("logit of class reactive"), "{svg}");
+    assert!(svg.contains("for +2.750") && svg.contains("+1.750 = +2.250 from the nodes"), "{svg}");
     assert_eq!(svg, draw(PAIR));
 }
 

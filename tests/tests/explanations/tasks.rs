@@ -1,56 +1,53 @@
 //! `explain` and `inspect` on version 2: the models that `tiny_edges.rs` works out by hand.
 
-use std::path::PathBuf;
-
 use graphcam::ModelFile;
 use graphcam::program::Task;
 use graphcam_tests::familiar::Gine;
+use graphcam_tests::graphcam;
 use graphcam_tests::random::Random;
-use graphcam_tests::{graphcam, repository};
 use serde_json::json;
 
-use crate::graphs;
-
-const AMIDE: &str = concat!(
-    r#"{"nodes": [{"id": "C", "label": "C"}, {"id": "O", "label": "O"}, {"id": "N", "label": "N"}], "edges": ["#,
-    r#"{"source": "C", "target": "O", "label": "double", "x": [0.25], "weight": 0.5}, "#,
-    r#"{"source": "N", "target": "C", "label": "single", "x": [0], "weight": 1}]}"#,
-);
-
-fn tiny(name: &str) -> PathBuf {
-    repository(&format!("runtime/testdata/tiny-{name}.gcam"))
-}
+use crate::{AMIDE, graphs, tiny_of};
 
 #[test]
 fn regression_has_a_value_and_an_offset_but_no_class() {
     let (folder, data) = graphs([AMIDE]);
     let expected = json!({
         "graph": 0, "logits": [17.0], "nodes": ["C", "O", "N"], "cam": [[14.0, 2.5, 2.0]],
-        "offset": [-1.5], "exact": false, "converged": true, "saturated": false, "out_of_range": [],
+        "offset": [-1.5], "exact": false, "contrast": [14.0, 2.5, 2.0], "contrast_offset": -1.5,
+        "explained": 0, "versus": null, "margin": 17.0, "method": "cam", "scores": [[14.0, 2.5, 2.0]],
+        "converged": true, "saturated": false, "out_of_range": [],
     });
-    assert_eq!(graphcam!("explain", tiny("edges"), data, "--json").json(), expected);
+    assert_eq!(graphcam!("explain", tiny_of("edges"), data, "--json").json(), expected);
     let picture = folder.path().join("why.svg");
-    let printed = graphcam!("explain", tiny("edges"), data, "--graph=0", "--svg", picture).ok();
+    let printed = graphcam!("explain", tiny_of("edges"), data, "--graph=0", "--svg", picture).ok();
     assert!(printed.stdout.starts_with("graph 0: energy = 17\n"), "{printed:?}");
     assert!(printed.stdout.contains("+18.50 from the nodes, -1.50 offset (the head is linearised"));
     assert!(std::fs::read_to_string(picture).unwrap().contains("value of energy"));
 }
 
 #[test]
-fn a_node_level_model_lists_each_node_and_has_no_picture() {
+fn a_node_level_model_lists_each_node_and_draws_only_one() {
     let (folder, data) = graphs([AMIDE]);
-    let line = graphcam!("explain", tiny("nodes"), data, "--json").json();
+    let line = graphcam!("explain", tiny_of("nodes"), data, "--json").json();
     assert_eq!(line["logits"], json!([[7.0, -1.0], [1.25, 4.75], [1.0, 5.0]]));
     assert_eq!((&line["classes"], line.get("cam")), (&json!([0, 1, 1]), None));
     let first = "graph 0: 3 nodes\n  node C: class centre with probability 1.000\n";
     let rest =
         "  node O: class rim with probability 0.971\n  node N: class rim with probability 0.982\n";
     for (top, rest) in [("1", "  and 2 more; see --top and --json\n"), ("9", rest)] {
-        let printed = graphcam!("explain", tiny("nodes"), data, "--top", top).ok().stdout;
+        let printed = graphcam!("explain", tiny_of("nodes"), data, "--top", top).ok().stdout;
         assert_eq!(printed, format!("{first}{rest}"));
     }
-    graphcam!("explain", tiny("nodes"), data, "--graph=0", "--svg", folder.path().join("why.svg"))
-        .fails(2, &["no CAM to draw"]);
+    graphcam!(
+        "explain",
+        tiny_of("nodes"),
+        data,
+        "--graph=0",
+        "--svg",
+        folder.path().join("why.svg")
+    )
+    .fails(2, &["--node ID"]);
 }
 
 #[test]
@@ -79,16 +76,16 @@ fn missing_or_unknown_edge_data_is_named() {
         (r#""x""#, r#""y""#, "attribute"),
     ] {
         let (_folder, data) = graphs([AMIDE.replace(from, to)]);
-        graphcam!("explain", tiny("edges"), data).fails(2, &["graphs.jsonl", "graph 0", cause]);
+        graphcam!("explain", tiny_of("edges"), data).fails(2, &["graphs.jsonl", "graph 0", cause]);
     }
 }
 
 #[test]
 fn inspect_prints_the_program_and_what_it_needs() {
-    let facts = graphcam!("inspect", tiny("edges"), "--json").json();
+    let facts = graphcam!("inspect", tiny_of("edges"), "--json").json();
     assert_eq!((&facts["task"], &facts["format_version"]), (&json!("regress"), &json!(2)));
     assert_eq!(facts["cargo_features"], json!(["float", "program", "edges"]));
-    let printed = graphcam!("inspect", tiny("edges"), "--program").ok().stdout;
+    let printed = graphcam!("inspect", tiny_of("edges"), "--program").ok().stdout;
     for line in ["v8   arc[1]     gather_sender(v1)", "layer 1: bonds = v10", "output: none(v14)"] {
         assert!(printed.lines().any(|printed| printed == line), "{printed}");
     }

@@ -38,8 +38,18 @@ impl Decisions {
         count.all += 1;
     }
 
+    fn count(&self, question: usize, truth: usize) -> Count {
+        self.0.get(&question).and_then(|counts| counts.get(&truth)).copied().unwrap_or_default()
+    }
+
     pub(super) fn of_class(&self, class: usize) -> Count {
-        self.0.get(&0).and_then(|counts| counts.get(&class)).copied().unwrap_or_default()
+        self.count(0, class)
+    }
+
+    /// As `[true value][predicted value]`.
+    pub(super) fn of_label(&self, label: usize) -> [[usize; 2]; 2] {
+        let [no, yes] = [0, 1].map(|truth| self.count(label, truth));
+        [[no.right, no.all - no.right], [yes.all - yes.right, yes.right]]
     }
 
     pub fn accuracy(&self) -> Option<f64> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attribution::best_auroc;
 use super::fidelity::{self, Fidelity};
+use super::methods::{Element, Explainer, Game, Question};
 use super::metrics::{Answer, ClassFigures, Metrics, groups_with_truth, measure};
 use super::norms::WeightNorms;
 use super::plausibility::{self, Plausibility, Score};
@@ -33,6 +34,8 @@ pub struct EvalOptions {
     pub class: Option<String>,
     /// Measure [`Fidelity`] too, with this share of each graph's nodes as its top nodes.
     pub fidelity_top: Option<f64>,
+    /// Its `method`, `samples` and `seed` give the scores that are judged; by default CAM.
+    pub scores: Question,
 }
 
 /// The result of [`evaluate`].
@@ -104,6 +107,9 @@ pub struct Evaluation {
     /// that have them all, the best AUROC against any mask that joins some matches of each.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attribution: Option<Plausibility>,
+    /// The examples as `[true class][predicted class]`, for up to 1000 classes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub confusion: Vec<Vec<usize>>,
 }
 
 fn undefined() -> f64 {
@@ -142,6 +148,7 @@ impl Evaluation {
             mean_baseline: metrics.mean_baseline,
             beats_baseline,
             attribution: None,
+            confusion: metrics.confusion,
         })
     }
 
@@ -164,10 +171,8 @@ impl Evaluation {
 
 struct Outcome {
     answer: Answer,
-    /// The graph's own class, or the chosen label if the graph has it.
-    class: Option<usize>,
-    /// By pattern, of the CAM of `class`.
-    scores: Vec<Option<Score>>,
+    /// For the graph's own class, or each of its labels: by pattern, what that one's scores get.
+    scores: BTreeMap<usize, Vec<Option<Score>>>,
     attribution: Option<Score>,
     drops: Option<(f64, f64)>,
 }
@@ -211,9 +216,7 @@ pub fn evaluate(
     graphs: &[usize],
     options: &EvalOptions,
 ) -> Result<Evaluation> {
-    if options.fidelity_top.is_some_and(|top| !(top > 0.0 && top < 1.0)) {
-        return Err(Error::new("the share of top nodes must be above 0 and below 1, such as 0.25"));
-    }
+    options.fidelity_top.map(Fidelity::check).transpose()?;
     let (names, truth) = truth_for(model, data)?;
     if data.level == Level::Node {
         let (ranges, mut listed) = (data.examples_by_graph(), graphs.to_vec());
@@ -233,57 +236,62 @@ pub fn evaluate(
     let has_smarts =
         data.featurizer().is_some() && data.graphs().iter().any(|graph| !graph.masks.is_empty());
     let graphs = Vec::from_iter(groups.iter().map(|group| group.graph));
+    let Question { method, samples, seed, .. } = options.scores;
+    let explainer = Explainer::new(
+        model,
+        &model.runner(),
+        &Question { method, samples, seed, ..Question::default() },
+    )?;
     let outcomes = model.explain_graphs(data, &graphs, |runner, group, result| {
         let index = groups[group].graph;
         let (result, graph) = (result?, &data.graphs()[index]);
         let answer = Answer::of(&result, &groups[group], &truth, names.len());
-        let own = match &truth {
-            Truth::Classes(classes) => classes[index],
-            Truth::Marks(_) => (truth.value(index, chosen, names.len()) == 1.0).then_some(chosen),
-            Truth::Numbers(_) => None,
-        };
-        let Some(class) = own else {
-            return Ok(Outcome {
-                answer,
-                class: None,
-                scores: Vec::new(),
-                attribution: None,
-                drops: None,
-            });
-        };
-        let (cam, top) =
-            (result.cam(class).to_vec(), options.fidelity_top.filter(|_| class == chosen));
-        Ok(Outcome {
-            answer,
-            class: own,
-            scores: patterns
-                .iter()
-                .map(|pattern| plausibility::score(graph, pattern, &cam))
-                .collect(),
-            attribution: (has_smarts && class == chosen)
-                .then(|| Score::by(graph, &cam, |scores| best_auroc(graph, scores)))
-                .flatten(),
-            drops: top.map(|top| fidelity::drops(runner, graph, class, &cam, top)).transpose()?,
-        })
+        let mut outcome =
+            Outcome { answer, scores: BTreeMap::new(), attribution: None, drops: None };
+        let own = Vec::from_iter((0..names.len()).filter(|&class| {
+            truth.task() != Task::Regress && truth.value(index, class, names.len()) == 1.0
+        }));
+        if own.is_empty() {
+            return Ok(outcome);
+        }
+        let all = explainer.account(runner, data, index, None, &result)?.nodes.by_output;
+        for &class in &own {
+            let of = |pattern: &&str| plausibility::score(graph, pattern, &all[class]);
+            outcome.scores.insert(class, patterns.iter().map(of).collect());
+        }
+        if has_smarts && own.contains(&chosen) {
+            outcome.attribution =
+                Score::by(graph, &all[chosen], |scores| best_auroc(graph, scores));
+        }
+        if let Some(top) = options.fidelity_top.filter(|_| own.contains(&chosen)) {
+            let scene = explainer.scene(graph, None)?;
+            let game = Game::new(&scene, runner, Element::Node);
+            let drops = fidelity::drops(runner, &game, chosen, &all[chosen], top);
+            outcome.drops = Some(drops.map_err(|error| error.at(data.place(index)))?);
+        }
+        Ok(outcome)
     })?;
 
     let answers: Vec<_> = outcomes.iter().map(|outcome| &outcome.answer).collect();
-    let figures = Evaluation::of(model, Metrics::of(&names, &truth, &groups, &answers))?;
-    let by_pattern = |only: Option<usize>| -> BTreeMap<_, _> {
-        let scored = outcomes.iter().filter(|outcome| only.is_none() || only == outcome.class);
-        let of = |pattern: usize| {
-            Plausibility::of(scored.clone().map(|outcome| outcome.scores[pattern]))
-        };
+    let mut figures = Evaluation::of(model, Metrics::of(&names, &truth, &groups, &answers))?;
+    let by_pattern = |scored: &[&Vec<Option<Score>>]| -> BTreeMap<_, _> {
+        let of = |pattern: usize| Plausibility::of(scored.iter().map(|each| each[pattern]));
         patterns.iter().enumerate().map(|(index, &name)| (name.to_owned(), of(index))).collect()
     };
+    let scored = outcomes.iter().flat_map(|outcome| &outcome.scores);
     let plausibility_all = match truth {
-        Truth::Classes(_) => by_pattern(None),
+        Truth::Classes(_) => by_pattern(&Vec::from_iter(scored.clone().map(|(_, each)| each))),
         Truth::Marks(_) => BTreeMap::new(),
         Truth::Numbers(_) => return Ok(figures),
     };
-    let plausibility = by_pattern(Some(chosen));
+    let mut by_class = vec![Vec::new(); names.len()];
+    scored.for_each(|(&class, each)| by_class[class].push(each));
+    for (row, scored) in figures.by_class.iter_mut().zip(by_class) {
+        row.plausibility = by_pattern(&scored);
+    }
+    let plausibility = figures.by_class[chosen].plausibility.clone();
     let drops = outcomes.iter().filter_map(|outcome| outcome.drops);
-    let of_class = outcomes.iter().filter(|outcome| outcome.class == Some(chosen));
+    let of_class = outcomes.iter().filter(|outcome| outcome.scores.contains_key(&chosen));
     Ok(Evaluation {
         attribution: has_smarts
             .then(|| Plausibility::of(of_class.map(|outcome| outcome.attribution))),

@@ -1,14 +1,15 @@
-//! Whether the nodes that CAM ranks first are the ones that the prediction depends on.
+//! Whether the nodes that an explanation ranks first are the ones that the prediction depends on.
 
 use serde::{Deserialize, Serialize};
 
-use super::mean;
-use crate::data::Graph;
-use crate::{Result, Runner};
+use super::methods::Game;
+use super::statistics::mean;
+use crate::{Error, Result, Runner};
 
-/// How the probability `p` of a class falls when nodes are removed with their edges.
+/// How the probability `p` of a class falls when nodes are removed with their edges. In a
+/// regression, `p` is the predicted value.
 ///
-/// A graph's top nodes are the `top` share of its nodes, rounded up, with the highest CAM for that
+/// A graph's top nodes are the `top` share of its nodes, rounded up, with the highest score for that
 /// class, and any that tie with the last of them.
 ///
 /// ```
@@ -34,42 +35,34 @@ pub struct Fidelity {
 }
 
 impl Fidelity {
+    pub(super) fn check(top: f64) -> Result<()> {
+        let message = "the share of top nodes must be above 0 and below 1, such as 0.25";
+        if top > 0.0 && top < 1.0 { Ok(()) } else { Err(Error::new(message)) }
+    }
+
     pub(super) fn of(top: f64, drops: impl Iterator<Item = (f64, f64)>) -> Self {
         let (plus, minus): (Vec<_>, Vec<_>) = drops.unzip();
         Self { plus: mean(&plus), minus: mean(&minus), top, graphs: plus.len() }
     }
 }
 
-/// One graph's fidelity+ and fidelity− for `class`, whose CAM is `cam`.
+/// One prediction's fidelity+ and fidelity− for `class`, whose `scores` rank the players of `game`.
 pub(super) fn drops(
     runner: &mut Runner<'_>,
-    graph: &Graph,
+    game: &Game<'_>,
     class: usize,
-    cam: &[f32],
+    scores: &[f32],
     top: f64,
 ) -> Result<(f64, f64)> {
-    let mut sorted = cam.to_vec();
+    let score = |who: usize| scores[game.places[who]];
+    let mut sorted = Vec::from_iter((0..game.players()).map(score));
     sorted.sort_by(|a, b| b.total_cmp(a));
     // Less a little, so that a share such as 0.1 × 30 is not rounded up past 3.
-    let count = (top * cam.len() as f64 - 1e-9).ceil().max(1.0) as usize;
+    let count = (top * sorted.len() as f64 - 1e-9).ceil().max(1.0) as usize;
     let least = sorted.get(count - 1).copied().unwrap_or(f32::MAX);
-    let mut probability =
-        |keep: &dyn Fn(usize) -> bool| probability_within(runner, graph, class, keep);
-    let whole = probability(&|_| true)?;
-    Ok((
-        whole - probability(&|node| cam[node] < least)?,
-        whole - probability(&|node| cam[node] >= least)?,
-    ))
-}
-
-/// The probability of `class` for the subgraph of the nodes that `keep` keeps.
-fn probability_within(
-    runner: &mut Runner<'_>,
-    graph: &Graph,
-    class: usize,
-    keep: &dyn Fn(usize) -> bool,
-) -> Result<f64> {
-    let part = graph.induced(keep);
-    let prediction = runner.predict_part(&part)?;
-    Ok(prediction.probabilities().nth(class).unwrap_or_default().into())
+    let keeps = |trial: usize, who| [true, score(who) < least, score(who) >= least][trial];
+    let p = game.play(runner, 3, keeps, |prediction| {
+        f64::from(prediction.probabilities().nth(class).unwrap_or(prediction.logits()[class]))
+    })?;
+    Ok((p[0] - p[1], p[0] - p[2]))
 }

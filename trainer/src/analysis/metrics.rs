@@ -1,8 +1,11 @@
 //! How well a model's outputs match the targets.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::decisions::{Decisions, highest};
+use super::plausibility::Plausibility;
 use super::selection::truth_for;
 use super::statistics::{mean, standard_deviation};
 use crate::data::Dataset;
@@ -27,7 +30,16 @@ pub struct ClassFigures {
     /// A target's root mean squared error, in its own units.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rmse: Option<f64>,
+    /// A label's examples, as `[true value][predicted value]`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confusion: Option<[[usize; 2]; 2]>,
+    /// By pattern, over the graphs of this class or with this label.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub plausibility: BTreeMap<String, Plausibility>,
 }
+
+/// A confusion matrix of more classes would be too large to keep.
+const MOST_CONFUSED: usize = 1000;
 
 /// See the fields of the same names in [`Evaluation`](super::Evaluation).
 #[derive(Debug, Default)]
@@ -40,6 +52,7 @@ pub(crate) struct Metrics {
     pub rmse: Option<f64>,
     pub mean_baseline: Option<f64>,
     pub by_class: Vec<ClassFigures>,
+    pub confusion: Vec<Vec<usize>>,
     pub unconverged: usize,
     pub saturated: usize,
 }
@@ -94,21 +107,13 @@ pub(super) fn groups_with_truth(
     width: usize,
     examples: &[usize],
 ) -> Result<Vec<Group>> {
-    let (noun, count) = (data.level.noun(), data.examples());
-    if examples.is_empty() {
-        return Err(Error::new(format!("there is no {noun} to evaluate")).at(data.origin()));
-    }
-    for &example in examples {
-        if example >= count {
-            let message = format!("there is no {noun} {example} among its {count}, counted from 0");
-            return Err(Error::new(message).at(data.origin()));
-        } else if !truth.knows(example, width) {
-            let message = "it has no class to compare with; give it one (graph.label in JSON), \
-                           or use `graphcam explain`";
-            return Err(Error::new(message).at(data.place_of_example(example)));
-        }
-    }
-    Ok(Group::all(data, examples))
+    let groups = data.groups(data.level, examples)?;
+    let Some(&example) = examples.iter().find(|&&example| !truth.knows(example, width)) else {
+        return Ok(groups);
+    };
+    let message = "it has no class to compare with; give it one (graph.label in JSON), or use \
+                   `graphcam explain`";
+    Err(Error::new(message).at(data.place_of_example(example)))
 }
 
 /// Of raw scores, with ties counting half. `None` unless both 0 and 1 occur.
@@ -209,16 +214,28 @@ impl Metrics {
         };
         let (mut by_class, mut decisions, mut deviations) =
             (Vec::new(), Decisions::default(), Vec::new());
+        let mut confusion = Vec::new();
         if let Truth::Classes(classes) = truth {
+            confusion.resize(if width <= MOST_CONFUSED { width } else { 0 }, vec![0; width]);
             let chosen = answers.iter().flat_map(|answer| &answer.chosen);
             for (example, &chosen) in groups.iter().flat_map(Group::examples).zip(chosen) {
-                classes[example].inspect(|&class| decisions.add_class(class, chosen));
+                let Some(class) = classes[example] else { continue };
+                decisions.add_class(class, chosen);
+                confusion.get_mut(class).into_iter().for_each(|row| row[chosen] += 1);
             }
         }
         for (k, name) in names.iter().enumerate() {
             let (class, examples) = (name.clone(), known(k).count());
-            let mut figures =
-                ClassFigures { class, examples, recall: None, auroc: None, rmse: None };
+            let (recall, area, rmse, confusion, plausibility) = Default::default();
+            let mut figures = ClassFigures {
+                class,
+                examples,
+                recall,
+                auroc: area,
+                rmse,
+                confusion,
+                plausibility,
+            };
             match truth {
                 Truth::Classes(_) => {
                     let count = decisions.of_class(k);
@@ -227,6 +244,7 @@ impl Metrics {
                 Truth::Marks(_) => {
                     figures.auroc = auroc(known(k).map(|(z, value)| (z[k], value)));
                     known(k).for_each(|(z, value)| decisions.add_label(k, value, z[k]));
+                    figures.confusion = Some(decisions.of_label(k));
                 }
                 Truth::Numbers(_) => {
                     let squares =
@@ -250,6 +268,7 @@ impl Metrics {
             rmse: mean_of(|figures| figures.rmse),
             mean_baseline: mean(&deviations),
             by_class,
+            confusion,
             unconverged: answers.iter().filter(|answer| !answer.converged).count(),
             saturated: answers.iter().filter(|answer| answer.saturated).count(),
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{mean, standard_deviation};
+use super::statistics::{mean, standard_deviation};
 use crate::data::{Dataset, Graph};
 
 /// The pattern that every data set has: the nodes with at least [`HIGH_DEGREE`] neighbours.
@@ -62,8 +62,13 @@ impl Plausibility {
 
 /// The names of the patterns of `data`, sorted.
 pub(super) fn patterns(data: &Dataset) -> Vec<&str> {
+    BTreeSet::from_iter(ground_truth(data).into_iter().chain([DEGREE])).into_iter().collect()
+}
+
+/// Those that the data itself marks.
+pub(crate) fn ground_truth(data: &Dataset) -> Vec<&str> {
     let named = data.graphs().iter().flat_map(|graph| graph.masks.keys().map(String::as_str));
-    named.chain([DEGREE]).collect::<BTreeSet<_>>().into_iter().collect()
+    BTreeSet::from_iter(named).into_iter().collect()
 }
 
 /// The nodes of `graph` that belong to `pattern`.
@@ -74,10 +79,26 @@ pub(crate) fn mask<'g>(graph: &'g Graph, pattern: &str) -> Option<Cow<'g, [bool]
 
 /// `None` where AUROC is undefined.
 pub(super) fn score(graph: &Graph, pattern: &str, cam: &[f32]) -> Option<Score> {
-    let (mask, mut scratch) = (mask(graph, pattern)?, vec![0; graph.nodes()]);
-    Score::by(graph, cam, |scores| {
-        graphcam_runtime::auroc(scores, &mask, &mut scratch).expect("a finite score for each node")
-    })
+    score_of_pairs(graph, pattern, (0..).map(|node| [node; 2]).zip(cam.iter().copied()))
+}
+
+/// The same for the scores of pairs of nodes: an edge's ends, or one node twice. A pair belongs to
+/// `pattern` if both do.
+pub(super) fn score_of_pairs(
+    graph: &Graph,
+    pattern: &str,
+    pairs: impl Iterator<Item = ([u32; 2], f32)>,
+) -> Option<Score> {
+    let mask = mask(graph, pattern)?;
+    let columns = pairs.map(|(ends, score)| {
+        let [a, b] = ends.map(|end| end as usize);
+        let degree = graph.neighbours(a).len() + graph.neighbours(b).len();
+        (mask[a] && mask[b], score, degree as f32)
+    });
+    let (marks, scores, degrees): (Vec<_>, Vec<_>, Vec<_>) = columns.collect();
+    let mut scratch = vec![0; marks.len()];
+    let mut auroc = |scores| graphcam_runtime::auroc(scores, &marks, &mut scratch).ok()?;
+    Some(Score { cam: auroc(&scores)?, degree: auroc(&degrees)? })
 }
 
 impl Score {

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
+use super::wl::hashed::{mix, of_numbers, refined};
 use crate::data::examples::Group;
 use crate::data::{Dataset, Graph, Level};
 
@@ -85,9 +86,7 @@ fn colours(graph: &Graph) -> Vec<u64> {
     let (nodes, arcs) = (graph.nodes(), graph.all_arcs());
     let row = |numbers: &[f32], item: usize, items: usize| {
         let width = numbers.len() / items;
-        // Adding zero turns −0 into 0.
-        let bits = numbers[item * width..][..width].iter().map(|x| (x + 0.0).to_bits());
-        bits.map(u64::from).fold(0, mix)
+        of_numbers(numbers[item * width..][..width].iter().copied())
     };
     let code = |label: Option<&graphcam_runtime::Label>| label.map_or(0, |l| l.code() as u64);
     let start = |node| mix(row(&graph.attributes, node, nodes), code(graph.labels.get(node)));
@@ -100,14 +99,7 @@ fn colours(graph: &Graph) -> Vec<u64> {
     let mut colours: Vec<_> = (0..nodes).map(start).collect();
     let mut count = distinct(&colours);
     for _ in 0..MOST_ROUNDS {
-        let next = |node: usize| {
-            let heard = arcs.into_node(node).map(|arc| match arcs.senders[arc] as usize {
-                sender if sender == node => mix(carried[arc], 0),
-                sender => mix(carried[arc], colours[sender]),
-            });
-            mix(colours[node], heard.fold(0, u64::wrapping_add))
-        };
-        colours = (0..nodes).map(next).collect();
+        colours = refined(arcs, &carried, &colours);
         if std::mem::replace(&mut count, distinct(&colours)) == count {
             break;
         }
@@ -119,16 +111,4 @@ fn distinct(colours: &[u64]) -> usize {
     let mut sorted = colours.to_vec();
     sorted.sort_unstable();
     sorted.chunk_by(u64::eq).count()
-}
-
-fn mix(hash: u64, word: u64) -> u64 {
-    scramble(scramble(hash).wrapping_add(word))
-}
-
-/// The step of SplitMix64. It runs for each arc in each round, where SipHash would take seconds.
-fn scramble(word: u64) -> u64 {
-    let word = word.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    word ^ word >> 31
 }

@@ -45,6 +45,11 @@ pub(crate) fn labelled(model: &ModelFile, data: &Dataset) -> Result<Vec<usize>> 
     Ok((0..data.examples()).filter(|&example| truth.knows(example, names.len())).collect())
 }
 
+/// The user's names for the model's outputs.
+pub(crate) fn output_names(model: &ModelFile, data: &Dataset) -> Result<Vec<String>> {
+    Ok(truth_for(model, data)?.0)
+}
+
 /// The user's names for the model's outputs, and what those should be.
 pub(super) fn truth_for(model: &ModelFile, data: &Dataset) -> Result<(Vec<String>, Truth)> {
     let runtime = model.runtime();

@@ -15,10 +15,12 @@ mod inspect;
 mod interrupt;
 mod novelties;
 mod output;
+mod patterns;
 mod predict;
 mod progress;
 mod quantize;
 mod repeats;
+mod sampling;
 mod self_test;
 mod stamp;
 mod study;
@@ -42,6 +44,7 @@ enum Command {
     Import(import::Args),
     Predict(predict::Args),
     Explain(explain::Args),
+    Patterns(patterns::Args),
     Eval(eval::Args),
     Inspect(inspect::Args),
     Explore(explore::Args),
@@ -77,6 +80,7 @@ fn run(command: Command) -> Result<()> {
         Command::Import(args) => import::run(args),
         Command::Predict(args) => predict::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Patterns(args) => patterns::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Explore(args) => explore::run(args),

@@ -32,6 +32,13 @@ pub(super) fn warn(text: impl Display) {
     to_stderr(format_args!("warning: {text}"));
 }
 
+pub(super) fn warn_of_absence(class: &str) {
+    warn(format_args!(
+        "the model recognises {class} by the absence of anything else, so the ranking of its own \
+         graphs means little; explain the graphs of the other classes"
+    ));
+}
+
 pub(super) fn to_stderr(text: impl Display) {
     BARS.suspend(|| under_no_bar(text));
 }

@@ -75,6 +75,14 @@ impl Arcs {
         Self { offsets, senders, labels, attributes, weights }
     }
 
+    pub(super) fn clear(&mut self) {
+        self.offsets.truncate(1);
+        self.senders.clear();
+        self.labels.clear();
+        self.attributes.clear();
+        self.weights.clear();
+    }
+
     /// Adds an arc into the node that is not yet ended.
     pub(super) fn push(&mut self, sender: u32, data: ArcData<'_>) {
         self.senders.push(sender);

@@ -9,7 +9,7 @@ use super::column::{Column, Columns};
 use super::graph::Graph;
 use super::headings::Headings;
 use super::options::Level;
-use crate::wording::{prefixed, quoted};
+use crate::wording::{find, prefixed, quoted};
 use crate::{Error, Result};
 
 /// Graphs from one source: see [`load`](super::load), [`from_json`](Self::from_json) and
@@ -179,6 +179,31 @@ impl Dataset {
         found.ok_or_else(|| Error::new(message()).at(&self.origin))
     }
 
+    /// The place of the node with this `id` in graph `index`.
+    #[doc(hidden)]
+    pub fn node_named(&self, index: usize, id: &str) -> Result<usize> {
+        let graph = &self.graphs[index];
+        let ids = Vec::from_iter((0..graph.nodes()).map(|node| graph.id(node).to_string()));
+        find("node", id, ids.iter().map(String::as_str))
+            .map_err(|error| error.at(self.place(index)))
+    }
+
+    /// Gives the nodes of all graphs, in order, the ground truth of a `pattern`.
+    #[doc(hidden)]
+    pub fn mark(&mut self, pattern: &str, mask: &[bool]) -> Result<()> {
+        let ranges = self.examples_at(Level::Node);
+        let (nodes, marks) = (ranges.last().map_or(0, |range| range.end), mask.len());
+        if marks != nodes {
+            let message =
+                format!("the ground truth has {marks} marks for {nodes} nodes; give one each");
+            return Err(Error::new(message));
+        }
+        for (graph, range) in self.graphs.iter_mut().zip(ranges) {
+            graph.masks.insert(pattern.into(), mask[range].to_vec());
+        }
+        Ok(())
+    }
+
     fn with_line(&self, file: &str, index: usize) -> String {
         let line = self.graphs.get(index).and_then(|graph| graph.written.as_ref()?.line);
         line.map_or(file.into(), |line| format!("{file}:{line}"))
@@ -186,7 +211,11 @@ impl Dataset {
 
     /// The examples of each graph: itself, or its nodes.
     pub(crate) fn examples_by_graph(&self) -> Vec<Range<usize>> {
-        let counts = self.graphs.iter().map(|graph| match self.level {
+        self.examples_at(self.level)
+    }
+
+    pub(super) fn examples_at(&self, level: Level) -> Vec<Range<usize>> {
+        let counts = self.graphs.iter().map(|graph| match level {
             Level::Graph => 1,
             Level::Node => graph.nodes(),
         });

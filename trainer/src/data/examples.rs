@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::dataset::Dataset;
 use super::options::Level;
+use crate::{Error, Result};
 
 /// Some examples of one graph.
 #[derive(Clone, Debug)]
@@ -18,13 +19,17 @@ pub(crate) struct Group {
 impl Group {
     /// Graphs keep their order, and nodes come graph by graph.
     pub fn all(data: &Dataset, examples: &[usize]) -> Vec<Self> {
-        match data.level {
+        Self::at(data.level, data, examples)
+    }
+
+    fn at(level: Level, data: &Dataset, examples: &[usize]) -> Vec<Self> {
+        match level {
             Level::Graph => examples
                 .iter()
                 .map(|&graph| Self { graph, first: graph, places: vec![0] })
                 .collect(),
             Level::Node => {
-                let (ranges, mut groups) = (data.examples_by_graph(), BTreeMap::new());
+                let (ranges, mut groups) = (data.examples_at(level), BTreeMap::new());
                 for &example in examples {
                     let graph = ranges.partition_point(|range| range.end <= example);
                     let first = ranges[graph].start;
@@ -44,6 +49,20 @@ impl Group {
 impl Dataset {
     pub(crate) fn examples(&self) -> usize {
         self.examples_by_graph().last().map_or(0, |range| range.end)
+    }
+
+    /// `examples` by graph, if there are some and all exist. At node `level` they are nodes, however
+    /// the data was read.
+    pub(crate) fn groups(&self, level: Level, examples: &[usize]) -> Result<Vec<Group>> {
+        let (noun, count) = (level.noun(), self.examples_at(level).last().map_or(0, |all| all.end));
+        let message = match examples.iter().find(|&&example| example >= count) {
+            Some(example) => {
+                format!("there is no {noun} {example} among its {count}, counted from 0")
+            }
+            None if examples.is_empty() => format!("there is no {noun} to evaluate"),
+            None => return Ok(Group::at(level, self, examples)),
+        };
+        Err(Error::new(message).at(self.origin()))
     }
 
     /// Where `example` is, for a message.

@@ -6,6 +6,7 @@ mod arrange;
 mod arrays;
 mod assemble;
 mod column;
+mod cut;
 mod dataset;
 mod edge_list;
 pub(crate) mod examples;
@@ -24,6 +25,7 @@ pub(crate) mod seeded;
 mod skeleton;
 pub mod split;
 mod summary;
+mod surroundings;
 pub(crate) mod targets;
 #[cfg(test)]
 mod tests;
@@ -34,6 +36,7 @@ pub use annotated::Annotated;
 pub(crate) use arcs::ArcsRef;
 #[doc(hidden)]
 pub use arrays::Arrays;
+pub(crate) use cut::{Cut, Cutter};
 pub use dataset::Dataset;
 pub use generate::BuiltIn;
 pub use graph::{Graph, MOTIF, NodeId};
@@ -47,3 +50,4 @@ pub(crate) use read::{Opened, Row, Rows, limits, open};
 pub use read::{load, parse};
 pub(crate) use skeleton::Skeleton;
 pub(crate) use summary::Summary;
+pub(crate) use surroundings::Surroundings;

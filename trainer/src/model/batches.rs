@@ -4,8 +4,8 @@ use graphcam_runtime::{Explanation, Prediction};
 use rayon::prelude::*;
 
 use super::runner::Runner;
-use crate::Result;
 use crate::data::Dataset;
+use crate::{Error, Result};
 
 /// The most graphs that a core takes at a time. More share little more.
 const GRAPHS: usize = 256;
@@ -47,6 +47,28 @@ impl Runner<'_> {
         mut each: impl FnMut(usize, Result<Prediction<'_>>) -> T,
     ) -> Vec<T> {
         self.batch(data, graphs, false, |place, result| each(place, result.map(|result| *result)))
+    }
+
+    /// The same for a few parts of a graph that the model has read.
+    pub(crate) fn predict_views<T>(
+        &mut self,
+        views: &[graphcam_runtime::Graph<'_>],
+        mut each: impl FnMut(usize, Prediction<'_>) -> T,
+    ) -> Result<Vec<T>> {
+        let nodes = views.iter().map(graphcam_runtime::Graph::nodes).sum();
+        let arcs = views.iter().map(graphcam_runtime::Graph::arcs).sum();
+        if views.len() > 1 {
+            self.make_room(self.prepared.workspace_words(views.len(), nodes, arcs))?;
+            if let Some(all) = self.prepared.run_all(views, &mut self.workspace, false) {
+                return Ok((0..).map_while(|place| Some(each(place, *all.get(place)?))).collect());
+            }
+        }
+        let alone = |(place, &view)| {
+            self.make_room_for(view)?;
+            let result = self.prepared.run(view, &mut self.workspace, false, &mut |_| {});
+            Ok(each(place, *result.map_err(Error::new)?))
+        };
+        views.iter().enumerate().map(alone).collect()
     }
 
     fn batch<T>(

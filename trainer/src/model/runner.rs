@@ -29,6 +29,10 @@ impl<'m> Runner<'m> {
         Self { prepared: Prepared::new(model), workspace: Vec::new() }
     }
 
+    pub(crate) fn model(&self) -> &Model<'m> {
+        self.prepared.model()
+    }
+
     /// Explains graph `index` of `data`.
     ///
     /// # Errors
@@ -111,7 +115,7 @@ impl<'m> Runner<'m> {
     }
 
     #[inline]
-    fn make_room_for(&mut self, graph: graphcam_runtime::Graph<'_>) -> Result<()> {
+    pub(super) fn make_room_for(&mut self, graph: graphcam_runtime::Graph<'_>) -> Result<()> {
         self.make_room(self.prepared.model().fastest_workspace_words(graph.nodes(), graph.arcs()))
     }
 
@@ -151,14 +155,6 @@ impl<'m> Runner<'m> {
             }
         })?;
         Ok((pooled, result))
-    }
-
-    /// Classifies a part of a graph that the model has read.
-    pub(crate) fn predict_part(&mut self, part: &Graph) -> Result<Prediction<'_>> {
-        let part = self.view(part);
-        self.make_room_for(part)?;
-        let result = self.prepared.run(part, &mut self.workspace, false, &mut |_| {});
-        result.map(|result| *result).map_err(Error::new)
     }
 }
 

@@ -16,6 +16,7 @@ mod op;
 mod outline;
 mod passes;
 mod print;
+mod radius;
 
 pub use builder::Builder;
 pub use definition::{Instruction, Layer, Output, Program};

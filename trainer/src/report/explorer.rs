@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use graphcam_runtime::Task;
 use serde_json::{Value, json};
 
-use super::ranking::graph_title;
+use super::sentences::graph_title;
 use crate::data::write::node_link;
 use crate::data::{Dataset, MOTIF};
 use crate::{Error, ModelFile, Result};

@@ -1,12 +1,21 @@
 //! Pictures and pages.
 
+mod columns;
+mod dictionary;
 mod explorer;
 mod layout;
+mod marks;
+mod network;
+mod page;
 mod picture;
 mod ranking;
 mod scale;
+mod sentences;
+mod shading;
 mod structure;
 
+pub(crate) use columns::Columns;
 pub(crate) use explorer::{Page, check_shown};
-pub use picture::picture;
-pub(crate) use ranking::{graph_title, node_table, ranking, verdict};
+pub use picture::{picture, picture_of};
+pub(crate) use ranking::ranking;
+pub(crate) use sentences::{Sentences, graph_title, node_table};

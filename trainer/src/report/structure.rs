@@ -1,4 +1,4 @@
-//! A molecule's structural formula, over a shading by CAM.
+//! A molecule's structural formula, over a shading by its scores.
 
 use graphcam_chem::{Drawing, Mark, Script};
 use svg::Node;
@@ -6,7 +6,10 @@ use svg::node::Blob;
 use svg::node::element::{Circle, Group, Path, Text, Title};
 
 use super::layout::Point;
-use super::scale::{Scale, fill, signed};
+use super::marks::{GREY, cross, dotted, line, outlined};
+use super::scale::{fill, signed};
+use super::sentences::edge_name;
+use super::shading::Shading;
 use crate::data::Graph;
 
 const INK: &str = "#111";
@@ -15,23 +18,41 @@ const RADIUS: f64 = Drawing::BOND / 2.0;
 /// Black letters must stay legible on the strongest shade.
 pub(super) const STRENGTH: f64 = 0.62;
 
-/// The drawing and its size, if `graph` is a molecule that can be laid out. The atoms of `truth` are ringed.
-pub(super) fn draw(graph: &Graph, cam: &[f32], truth: Option<&[bool]>) -> Option<(Group, Point)> {
+/// The drawing and its size, if `graph` is a molecule that can be laid out.
+pub(super) fn draw(graph: &Graph, shading: Shading<'_>) -> Option<(Group, Point)> {
     let molecule = graph.molecule()?;
-    let (drawing, scale) = (Drawing::of(&molecule)?, Scale::of(cam));
+    let (drawing, scale) = (Drawing::of(&molecule)?, shading.scale());
+    let ends = |bond: [u32; 2]| bond.map(|atom| Point::from(drawing.atoms[atom as usize]));
     let mut group = Group::new();
+    let mut bonds = Vec::from_iter(graph.edges().zip(shading.edges.unwrap_or_default()));
     let mut atoms = Vec::from_iter(molecule.elements().zip(&drawing.atoms).enumerate());
-    // In a cage the discs overlap, and the strongest should show.
-    atoms.sort_by(|a, b| cam[a.0].abs().total_cmp(&cam[b.0].abs()));
-    for (atom, (element, &[x, y])) in atoms {
-        let tip = format!("atom {atom} ({element}): {}", signed(cam[atom], scale.peak));
+    // The shades overlap, and the strongest should show.
+    bonds.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+    atoms.sort_by(|a, b| shading.nodes[a.0].abs().total_cmp(&shading.nodes[b.0].abs()));
+    for (bond, &score) in bonds {
+        let tip = format!("bond {}: {}", edge_name(graph, bond), signed(score, scale.peak));
+        let shade = fill(STRENGTH * scale.fraction(score));
+        group.append(line(ends(bond), &shade, RADIUS).add(Title::new(tip)));
+    }
+    for (atom, (element, &[x, y])) in atoms.into_iter().filter(|it| shading.is_in_focus(it.0)) {
+        let tip = format!("atom {atom} ({element}): {}", signed(shading.nodes[atom], scale.peak));
         let disc = Circle::new().set("cx", format!("{x:.1}")).set("cy", format!("{y:.1}"));
-        let shade = fill(STRENGTH * scale.fraction(cam[atom]));
-        group.append(disc.clone().set("r", RADIUS).set("fill", shade).add(Title::new(tip)));
-        if truth.is_some_and(|mask| mask[atom]) {
+        let shade = fill(STRENGTH * shading.of_node(scale, atom));
+        let mut shaded = disc.clone().set("r", RADIUS).set("fill", shade).add(Title::new(tip));
+        shaded = match (shading.centre == Some(atom), shading.focus) {
+            (true, _) => outlined(shaded.set("r", RADIUS - 2.0)),
+            (false, Some(_)) => shaded.set("stroke", GREY).set("stroke-width", 0.7),
+            (false, None) => shaded,
+        };
+        if shading.edges.is_none() {
+            group.append(shaded);
+        }
+        if shading.truth.is_some_and(|mask| mask[atom]) {
             group.append(dotted(disc.set("r", RADIUS - 1.0)));
         }
     }
+    let middles = shading.removed.iter().map(|&bond| ends(bond).iter().sum::<Point>() / 2.0);
+    let crosses = Vec::from_iter(middles.map(cross));
     let at = |[x, y]: [f64; 2]| format!("{x:.1} {y:.1}");
     let (mut lines, mut wedges, mut ink) = (String::new(), String::new(), Group::new());
     for mark in drawing.marks {
@@ -60,16 +81,7 @@ pub(super) fn draw(graph: &Graph, cam: &[f32], truth: Option<&[bool]>) -> Option
             caption.set("x", format!("{:.1}", size.x / 2.0)).set("y", format!("{:.1}", size.y)),
         );
     }
-    Some((group.add(ink), size))
-}
-
-/// A ring that cannot be taken for a bond.
-pub(super) fn dotted(circle: Circle) -> Circle {
-    circle
-        .set("fill", "none")
-        .set("stroke", "#1a7f37")
-        .set("stroke-width", 1.8)
-        .set("stroke-dasharray", "3 2.5")
+    Some((crosses.into_iter().fold(group.add(ink), Group::add), size))
 }
 
 /// As markup: the svg crate would put a line break, and so a space, between the parts. They hold only

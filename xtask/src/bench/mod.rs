@@ -13,7 +13,7 @@ mod training;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use case::Bench;
 use clap::ValueEnum;
 use xshell::Shell;
@@ -30,8 +30,9 @@ pub struct Args {
     /// data/molecules [default: $GRAPHCAM_DATA]
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Put the tables and the chart of a whole run into docs/performance.md
-    #[arg(long, conflicts_with = "parts")]
+    /// Put the tables and the chart of a whole run into docs/performance.md, or the table of
+    /// `explainers` alone into docs/evaluation.md
+    #[arg(long)]
     write: bool,
 }
 
@@ -60,6 +61,9 @@ enum Part {
     /// What `train` reaches on molecules, beside PyTorch Geometric. It takes over an hour, so it runs
     /// only if it is named
     MoleculeTraining,
+    /// The methods of explanation, against GNNExplainer and integrated gradients. It runs only if it
+    /// is named
+    Explainers,
 }
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -67,11 +71,17 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     let data = data.context(
         "the benchmark needs public data sets; docs/performance.md says how to get them",
     )?;
+    let is_of_explainers = args.parts == [Part::Explainers];
+    ensure!(
+        !args.write || args.parts.is_empty() || is_of_explainers,
+        "--write takes a whole run, or `explainers` alone"
+    );
     products::build(sh)?;
     let bench = Bench::new(sh, sh.create_dir(FOLDER)?, data.join("data"))?;
     let (mut rows, mut sections, mut others) = (Vec::new(), Vec::new(), Vec::new());
     let is_wanted = |part: &&Part| {
-        args.parts.contains(part) || args.parts.is_empty() && **part != Part::MoleculeTraining
+        let is_usual = !matches!(part, Part::MoleculeTraining | Part::Explainers);
+        args.parts.contains(part) || args.parts.is_empty() && is_usual
     };
     for part in Part::value_variants().iter().filter(is_wanted) {
         match part {
@@ -93,6 +103,10 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
             Part::Python => sections.push(("python", converted(&bench)?)),
             Part::Molecules => others.push(molecules(&bench, &["features", "speed"])?),
             Part::MoleculeTraining => others.push(molecules(&bench, &["accuracy", "attribution"])?),
+            Part::Explainers => {
+                let script = bench.with_package("explainers.py")?.arg(bench.data.join("tu"));
+                sections.push(("explainers", script.arg(FOLDER).read()? + "\n"));
+            }
         }
     }
     if !rows.is_empty() {
@@ -106,7 +120,11 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     sh.write_file(format!("{FOLDER}/results.md"), &report)?;
     println!("\n{report}");
     eprintln!("The tables and a chart are in {FOLDER}");
-    if args.write {
+    if args.write && is_of_explainers {
+        let (name, table) = &sections[0];
+        let text = page::with_section(&sh.read_file(page::EVALUATION)?, name, table)?;
+        sh.write_file(page::EVALUATION, text)?;
+    } else if args.write {
         let write = |text: String, (name, section): &(&str, String)| {
             page::with_section(&text, name, section)
         };

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 pub const PAGE: &str = "docs/performance.md";
+pub const EVALUATION: &str = "docs/evaluation.md";
 pub const CHART: &str = "docs/images/speed.svg";
 
 /// `page` with `text` in place of what stands between the marks of this `name`.
@@ -11,7 +12,7 @@ pub fn with_section(page: &str, name: &str, text: &str) -> Result<String> {
     let parts =
         page.split_once(&start).and_then(|(head, rest)| Some((head, rest.split_once(end)?.1)));
     let (head, tail) =
-        parts.with_context(|| format!("{PAGE} lacks `{}` or its `{end}`", start.trim()))?;
+        parts.with_context(|| format!("the page lacks `{}` or its `{end}`", start.trim()))?;
     Ok(format!("{head}{start}\n{text}\n{end}{tail}"))
 }
 

@@ -51,8 +51,14 @@ pub fn python_peers(sh: &Shell) -> Result<PathBuf> {
         "pandas==3.1.2",
         // With it, pandas reads names about twice as fast.
         "pyarrow==27.0.0",
+        "captum==0.9.0",
     ];
-    with_pyg(sh, "peers-4", "PyTorch Geometric, pandas, ONNX Runtime and emx-onnx-cgen", &packages)
+    with_pyg(
+        sh,
+        "peers-5",
+        "PyTorch Geometric, Captum, pandas, ONNX Runtime and emx-onnx-cgen",
+        &packages,
+    )
 }
 
 fn with_pyg(sh: &Shell, name: &str, what: &str, more: &[&str]) -> Result<PathBuf> {

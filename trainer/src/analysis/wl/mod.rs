@@ -10,6 +10,7 @@
 //! self-loop is part of a colour because GCN treats it unlike other edges.
 
 mod ceiling;
+pub(super) mod hashed;
 mod refinement;
 
 use std::collections::HashMap;

@@ -100,3 +100,19 @@ fn check_links(smiles: &str) -> Result<(), Error> {
         None => Ok(()),
     }
 }
+
+#[test]
+fn a_fragment_keeps_charges_and_aromatic_atoms_however_it_was_written() {
+    let of = |smiles, atoms: &[u32]| Molecule::parse(smiles).unwrap().fragment(atoms, false);
+    let nitro = of("O=[N+]([O-])c1ccccc1", &[0, 1, 2, 3]);
+    assert_eq!(nitro, of("C1=CC=CC=C1N(=O)=O", &[8, 7, 6, 5]));
+    assert!(["[N+]", "[O-]", "=", "c"].iter().all(|piece| nitro.contains(piece)), "{nitro}");
+    assert_eq!(of("Cc1ccccc1", &[2, 3, 4]), "ccc");
+    assert_eq!(of("N[C@@H](C)C(=O)O", &[0, 1]), of("NC(C)C(=O)O", &[0, 1]));
+}
+
+#[test]
+fn its_ends_tell_an_ether_from_an_alcohol_and_a_ketone() {
+    let oxygen = |smiles| Molecule::parse(smiles).unwrap().fragment(&[0], true);
+    assert_eq!(["O(C)C", "OC", "O=C"].map(oxygen), ["*O*", "*O", "*=O"]);
+}

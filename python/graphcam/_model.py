@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -176,6 +176,7 @@ class Model:
         top: int = 10,
         radius: int | None = None,
         min_graphs: int | None = None,
+        label_names: Mapping[Any, str] | None = None,
         y: Any = None,
     ) -> _reasons.Patterns:
         """The substructures that drive an `output`, by default the last, as by `graphcam patterns`.
@@ -189,6 +190,7 @@ class Model:
             "class": place,
             "versus": _reasons.place(classes, versus),
             "against": bool(against),
+            "label_names": {str(label): str(name) for label, name in (label_names or {}).items()},
             "belongs": None if y is None else _reasons.belongs(classes, self.task, place, y),
             **{name: _reasons.count(name, number) for name, number in numbers.items()},
         }

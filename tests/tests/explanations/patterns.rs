@@ -86,6 +86,7 @@ fn a_piece_of_the_grid_comes_first_and_only_once() {
 fn requests_that_cannot_be_met_are_refused() {
     let (_folder, data) = graphs([AMIDE]);
     graphcam!("patterns", tiny_of("nodes"), data).fails(2, &["no CAM", "occlusion"]);
+    graphcam!("patterns", tiny(), data, "--label-names=S=x").fails(2, &["one of C, N, O"]);
     graphcam!("patterns", tiny(), data, "--top=0").fails(2, &["1 to 1000"]);
     graphcam!("patterns", tiny(), data, "--radius=9").fails(2, &["0 to 8"]);
     graphcam!("patterns", tiny(), data, "--min-graphs=2").fails(2, &["from 1 to 1"]);
@@ -107,12 +108,18 @@ fn trained(folder: &tempfile::TempDir, data: &std::path::Path, epochs: &str) -> 
 #[cfg_attr(not(public_data), ignore = "needs GRAPHCAM_DATA")]
 fn mutagens_have_a_nitro_group() {
     let (folder, source) = (tempfile::tempdir().unwrap(), public("data/tu/Mutagenicity"));
-    let found =
-        graphcam!("patterns", trained(&folder, &source, "15"), source, "--class=0", "--json")
-            .json();
-    // Label 4 is nitrogen, 1 oxygen and 0 carbon.
+    let names = "--label-names=0=C,1=O,4=N";
+    let found = graphcam!(
+        "patterns",
+        trained(&folder, &source, "15"),
+        source,
+        "--class=0",
+        names,
+        "--json"
+    )
+    .json();
     let is_nitro = |it: &Value| {
-        ["4 with 0, 1×2", "4 with 0×3, 1×2"].contains(&it["description"].as_str().unwrap())
+        ["N with C, O×2", "N with C×3, O×2"].contains(&it["description"].as_str().unwrap())
     };
     assert!(found["patterns"].as_array().unwrap()[..5].iter().any(is_nitro), "{found}");
 }

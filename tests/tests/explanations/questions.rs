@@ -92,6 +92,15 @@ fn a_node_of_a_node_level_model_is_explained_by_occlusion() {
 }
 
 #[test]
+fn a_bias_that_overrules_the_nodes_is_pointed_out() {
+    let nodes = "COCNCNN".chars().enumerate().map(|(id, label)| json!({"id": id, "label": label}));
+    let close = json!({"nodes": Vec::from_iter(nodes), "edges": [[0, 1], [2, 3]]});
+    let (_folder, data) = graphs([close.to_string()]);
+    let text = graphcam!("explain", tiny(), data).ok().stdout;
+    assert!(text.contains("+0.250 = -0.250 from the nodes, +0.500 bias, which decides"), "{text}");
+}
+
+#[test]
 fn a_class_that_is_known_by_absence_brings_a_warning() {
     let warns = |graph| graphcam!("explain", grid_model(), "ba2grid", "--graph", graph).ok().stderr;
     assert!(warns("0").contains("recognises 0 by the absence") && warns("1").is_empty());

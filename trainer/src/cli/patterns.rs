@@ -47,6 +47,9 @@ pub(super) struct Args {
     /// Leave out patterns in fewer graphs [default: 1 in 500, and at least 2]
     #[arg(long, value_name = "N")]
     min_graphs: Option<usize>,
+    /// What to call node labels that are codes, as in 0=C,1=O,4=N
+    #[arg(long, value_name = "LABEL=NAME,…", value_delimiter = ',', value_parser = renaming)]
+    label_names: Vec<(String, String)>,
     /// Draw the patterns on a page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -59,6 +62,11 @@ pub(super) struct Args {
     read: ReadArgs,
 }
 
+fn renaming(text: &str) -> Result<(String, String), &'static str> {
+    let (label, name) = text.split_once('=').ok_or("write LABEL=NAME, as in 4=N")?;
+    Ok((label.trim().into(), name.trim().into()))
+}
+
 pub(super) fn run(args: Args) -> Result<()> {
     let model = ModelFile::open(&args.model)?;
     let place = |name: &Option<String>| {
@@ -66,7 +74,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     };
     let Args { against, top, radius, min_graphs, .. } = args;
     let (class, versus) = (place(&args.class)?, place(&args.versus)?);
-    let options = PatternOptions { class, versus, against, top, radius, min_graphs, belongs: None };
+    let (label_names, belongs) = (args.label_names.iter().cloned().collect(), None);
+    let options =
+        PatternOptions { class, versus, against, top, radius, min_graphs, label_names, belongs };
     if let Some(path) = &args.html {
         Guard::new(args.force)
             .files([&args.model])

@@ -1,5 +1,6 @@
 //! A list of graphs with the names that they share.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use graphcam_chem::Featurizer;
@@ -202,6 +203,17 @@ impl Dataset {
             graph.masks.insert(pattern.into(), mask[range].to_vec());
         }
         Ok(())
+    }
+
+    /// For a picture: no model reads the new names.
+    pub(crate) fn with_labels_renamed(mut self, names: &BTreeMap<String, String>) -> Self {
+        let code = |(old, new): (&String, &String)| (Label::named(old), Label::named(new));
+        let codes = Vec::from_iter(names.iter().map(code));
+        for label in self.graphs.iter_mut().flat_map(|graph| &mut graph.labels) {
+            *label = codes.iter().find(|(old, _)| old == label).map_or(*label, |&(_, new)| new);
+        }
+        self.labels.extend(names.values().cloned());
+        self
     }
 
     fn with_line(&self, file: &str, index: usize) -> String {

@@ -15,7 +15,7 @@ use crate::data::Dataset;
 use crate::wording::{counted, listed, prefixed};
 
 /// What is drawn of an example's graph, beside the pattern itself.
-const CONTEXT: usize = 24;
+const CONTEXT: usize = 16;
 /// In pixels, around a drawing.
 const MARGIN: f64 = 32.0;
 
@@ -150,7 +150,7 @@ impl Dictionary {
         for (rank, pattern) in (1..).zip(&self.patterns) {
             page.markup("<figure>");
             page.element("h3", &format!("{rank}. {}", pattern.description));
-            page.markup(&drawing(data, pattern));
+            page.markup(&self.drawing(data, pattern));
             page.markup("<dl>");
             for (term, value) in self.facts(pattern) {
                 page.element("dt", term);
@@ -191,7 +191,7 @@ impl Dictionary {
             ("Support", format!("{} in {}", counted(*count, "time"), counted(*graphs, "graph"))),
             ("Share", self.share(pattern)),
             (
-                "Its graphs",
+                if self.in_class.is_some() { "In class" } else { "Its graphs" },
                 format!("{}{} by the model", truly.unwrap_or_default(), percent(pattern.predicted)),
             ),
             ("If removed", change),
@@ -199,24 +199,28 @@ impl Dictionary {
             ("Example", format!("graph {}, node {}", example.graph, example.centre)),
         ]
     }
-}
 
-fn drawing(data: &Dataset, pattern: &Pattern) -> String {
-    let (index, nodes) = &pattern.example.places;
-    let (graph, centre, focus) = (&data.graphs()[*index], Some(nodes[0]), Some(&nodes[..]));
-    let shading = Shading { nodes: &pattern.example.contrast, centre, focus, ..Shading::default() };
-    let (drawing, size) = structure::draw(graph, shading).unwrap_or_else(|| {
-        let part = Part::of(graph, shading, nodes.len() + CONTEXT);
-        (part.draw(data, true), part.size())
-    });
-    // A small graph is not blown up to fill its frame.
-    let [width, height] = [(size.x + 2.0 * MARGIN).max(340.0), (size.y + 2.0 * MARGIN).max(230.0)];
-    let frame = [(size.x - width) / 2.0, (size.y - height) / 2.0, width, height].map(f64::round);
-    let document = Document::new()
-        .set("viewBox", frame.to_vec())
-        .set("role", "img")
-        .set("font-family", FONT)
-        .set("text-anchor", "middle")
-        .add(Title::new(legible(&pattern.description, usize::MAX)));
-    document.add(drawing).to_string()
+    fn drawing(&self, data: &Dataset, pattern: &Pattern) -> String {
+        let (index, nodes) = &pattern.example.places;
+        let data = &data.subset(&[*index]).with_labels_renamed(&self.label_names);
+        let (graph, centre, focus) = (&data.graphs()[0], Some(nodes[0]), Some(&nodes[..]));
+        let shading =
+            Shading { nodes: &pattern.example.contrast, centre, focus, ..Shading::default() };
+        let (drawing, size) = structure::draw(graph, shading).unwrap_or_else(|| {
+            let part = Part::of(graph, shading, nodes.len() + CONTEXT);
+            (part.draw(data, true), part.size())
+        });
+        // A small graph is not blown up to fill its frame.
+        let [width, height] =
+            [(size.x + 2.0 * MARGIN).max(340.0), (size.y + 2.0 * MARGIN).max(230.0)];
+        let frame =
+            [(size.x - width) / 2.0, (size.y - height) / 2.0, width, height].map(f64::round);
+        let document = Document::new()
+            .set("viewBox", frame.to_vec())
+            .set("role", "img")
+            .set("font-family", FONT)
+            .set("text-anchor", "middle")
+            .add(Title::new(legible(&pattern.description, usize::MAX)));
+        document.add(drawing).to_string()
+    }
 }

@@ -17,10 +17,11 @@ pub(super) fn line([from, to]: [Point; 2], colour: &str, width: f64) -> Path {
     path.set("stroke", colour).set("stroke-width", width).set("stroke-linecap", "round")
 }
 
-/// Over an edge that is removed.
-pub(super) fn cross(middle: Point) -> Path {
-    let strokes = format!("M{}m-7 -7l14 14m0 -14l-14 14", at(middle));
-    Path::new().set("d", strokes).set("stroke", "#8250df").set("stroke-width", 3.2)
+/// Over an edge that is removed. It takes in the edge, as a node may hide its middle.
+pub(super) fn cross([from, to]: [Point; 2]) -> Path {
+    let middle = at((from + to) / 2.0);
+    let strokes = format!("M{}L{}M{middle}m-7 -7l14 14m0 -14l-14 14", at(from), at(to));
+    Path::new().set("d", strokes).set("stroke", "#8250df").set("stroke-width", 2.6)
 }
 
 pub(super) fn ring(radius: f64) -> Circle {

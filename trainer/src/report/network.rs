@@ -121,11 +121,11 @@ impl<'a> Part<'a> {
                 self.shading.removed.contains(&ends.map(|place| self.nodes[place as usize] as u32));
             let Some(along) = (to - from).try_normalize(1e-9) else {
                 lines += &format!("M{}c-34 -20 -2 -48 0 0", at(from - Point::new(4.0, 6.0)));
-                crosses.extend(is_removed.then(|| cross(from - Point::new(17.0, 30.0))));
+                crosses.extend(is_removed.then(|| cross([from - Point::new(17.0, 30.0); 2])));
                 continue;
             };
             lines += &format!("M{}L{}", at(from), at(to));
-            crosses.extend(is_removed.then(|| cross((from + to) / 2.0)));
+            crosses.extend(is_removed.then(|| cross([from, to])));
             if self.graph.directed {
                 let (tip, across) = (to - along * RADIUS, Point::new(-along.y, along.x) * 4.0);
                 let base = tip - along * 10.0;

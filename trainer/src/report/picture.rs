@@ -131,7 +131,7 @@ pub fn picture_of(
     keys.extend(truth.map(|(name, _)| (Group::new().add(mark), format!("ground truth: {name}"))));
     let explained = || Group::new().add(outlined(disc().set("fill", "none")));
     keys.extend(account.node.map(|_| (explained(), "the node that is explained".into())));
-    let removed = || (Group::new().add(cross(Point::zeros())), "removed".into());
+    let removed = || (Group::new().add(cross([Point::zeros(); 2])), "removed".into());
     keys.extend((!shading.removed.is_empty()).then(removed));
     if has_telling_labels(data, graph) && zoom > LEGIBLE {
         let key = match (0..graph.nodes()).filter_map(|node| label(data, graph, node)).any(fits) {

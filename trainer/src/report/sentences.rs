@@ -148,6 +148,10 @@ impl Sentences<'_> {
             };
             format!(" = {} from the nodes, {} {kind}", number(margin - offset), number(offset))
         }));
+        let is_overruled = account.offset.is_some_and(|offset| (margin - offset) * margin < 0.0);
+        first.extend(
+            (is_overruled && self.model.task() != Task::Regress).then_some(", which decides"),
+        );
         let (total, noun) =
             (scores.iter().map(|&x| f64::from(x)).sum::<f64>() as f32, self.shown().1);
         let shapley = (account.method == Method::Shapley).then(|| {

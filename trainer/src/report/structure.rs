@@ -52,7 +52,7 @@ pub(super) fn draw(graph: &Graph, shading: Shading<'_>) -> Option<(Group, Point)
         }
     }
     let middles = shading.removed.iter().map(|&bond| ends(bond).iter().sum::<Point>() / 2.0);
-    let crosses = Vec::from_iter(middles.map(cross));
+    let crosses = Vec::from_iter(middles.map(|middle| cross([middle; 2])));
     let at = |[x, y]: [f64; 2]| format!("{x:.1} {y:.1}");
     let (mut lines, mut wedges, mut ink) = (String::new(), String::new(), Group::new());
     for mark in drawing.marks {

@@ -67,10 +67,11 @@ pub(super) fn candidates(
         places
     });
     let places = Vec::from_iter(places);
-    for (index, graph) in data.graphs().iter().enumerate() {
+    for (index, (graph, colours)) in data.graphs().iter().zip(&colours).enumerate() {
         let mut surroundings = Surroundings::of(graph);
         for node in 0..graph.nodes() {
-            let own = (0..=radius).map_while(|r| places[r].get(&colours[index][r][node]).copied());
+            let own =
+                places.iter().zip(colours).map_while(|(all, own)| all.get(&own[node]).copied());
             let own = Vec::from_iter(own);
             let ball = surroundings.ball(node, own.len().saturating_sub(1), MOST_NODES);
             for place in own {

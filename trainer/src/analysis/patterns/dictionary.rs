@@ -1,5 +1,7 @@
 //! What is asked of [`find_patterns`](super::find_patterns), and what it answers.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::kinds::Grouping;
@@ -22,6 +24,8 @@ pub struct PatternOptions {
     pub radius: Option<usize>,
     /// A pattern occurs in at least so many graphs; by default in 1 of 500, and in two.
     pub min_graphs: Option<usize>,
+    /// What to call node labels that are codes, such as `N` for `4`.
+    pub label_names: BTreeMap<String, String>,
     /// For each graph, whether it truly has the class. By default the data's targets say.
     #[doc(hidden)]
     pub belongs: Option<Vec<Option<bool>>>,
@@ -29,8 +33,8 @@ pub struct PatternOptions {
 
 impl Default for PatternOptions {
     fn default() -> Self {
-        let (class, versus, radius, min_graphs, belongs) = Default::default();
-        Self { class, versus, against: false, top: 10, radius, min_graphs, belongs }
+        let (class, versus, radius, min_graphs, label_names, belongs) = Default::default();
+        Self { class, versus, against: false, top: 10, radius, min_graphs, label_names, belongs }
     }
 }
 
@@ -64,6 +68,8 @@ pub struct Dictionary {
     pub variance_explained: Option<f64>,
     /// Best first.
     pub patterns: Vec<Pattern>,
+    #[serde(skip)]
+    pub(crate) label_names: BTreeMap<String, String>,
 }
 
 /// A neighbourhood. One *occurrence* is a centre that has it, with the nodes within its radius.

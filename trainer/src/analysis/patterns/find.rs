@@ -14,6 +14,7 @@ use crate::analysis::contrast::Contrast;
 use crate::analysis::selection::truth_for;
 use crate::analysis::statistics::standard_deviation;
 use crate::data::Dataset;
+use crate::wording::find;
 use crate::{Error, ModelFile, Result};
 
 const MOST_PATTERNS: usize = 1000;
@@ -45,6 +46,9 @@ pub fn find_patterns(
     let (task, class) = (runtime.task(), options.class.unwrap_or(runtime.classes() - 1));
     Contrast::check(task, runtime.classes(), Some(class), options.versus)?;
     check(model, count, options)?;
+    for label in options.label_names.keys() {
+        find("node label", label, data.labels.iter().map(String::as_str))?;
+    }
     let is_reservoir = model.program().is_ok_and(|program| program.layer_kinds().contains(&"gesn"));
     let depth = if is_reservoir { RESERVOIR_RADIUS } else { runtime.layers().min(MOST_RADIUS) };
     let least = options.min_graphs.unwrap_or(count.div_ceil(500).max(2).min(count));
@@ -62,7 +66,7 @@ pub fn find_patterns(
 
     let belongs = options.belongs.clone().unwrap_or_else(|| belongs(model, data, class));
     let describer =
-        Describer { data, weighed: &weighed, grouping: kinds.grouping, belongs: &belongs };
+        Describer { data, weighed: &weighed, grouping: kinds.grouping, belongs: &belongs, options };
     let described = findings.par_iter().map_init(
         || model.runner(),
         |runner, finding| describer.pattern(runner, &all[finding.lead]),
@@ -100,6 +104,7 @@ pub fn find_patterns(
         covered: covered as f64 / weighed.contrast.len().max(1) as f64,
         variance_explained: explained(&rest),
         patterns,
+        label_names: options.label_names.clone(),
     })
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::candidates::{Candidate, Occurrence};
-use super::dictionary::{Example, Pattern};
+use super::dictionary::{Example, Pattern, PatternOptions};
 use super::kinds::Grouping;
 use super::weighed::Weighed;
 use crate::analysis::methods::{Element, Game, Scene};
@@ -22,6 +22,7 @@ pub(super) struct Describer<'a> {
     pub grouping: Grouping,
     /// For each graph, whether it truly has the class.
     pub belongs: &'a [Option<bool>],
+    pub options: &'a PatternOptions,
 }
 
 /// The part of `answers` that is yes.
@@ -57,7 +58,7 @@ impl Describer<'_> {
         let [share, spread] =
             [mean(&shares), standard_deviation(&shares)].map(|x| x.unwrap_or(0.0));
         let [logit_change, margin_change] = self.changes(runner, &occurrences)?;
-        let typical = self.typical(&occurrences, share, spread);
+        let typical = self.typical(&occurrences, &shares);
         let (graph, nodes) = (&data.graphs()[typical.graph], self.places(typical));
         let atoms = Vec::from_iter(nodes.iter().map(|&node| node as u32));
         let molecule = graph.molecule();
@@ -119,33 +120,45 @@ impl Describer<'_> {
         Ok(changes.map(|all| mean(&all).unwrap_or(0.0)))
     }
 
-    /// One of the commonest size and of a usual share, in a small graph of the side that is sought.
-    fn typical<'c>(
-        &self,
-        occurrences: &[Occurrence<'c>],
-        share: f64,
-        spread: f64,
-    ) -> Occurrence<'c> {
+    /// One of the commonest size, in a rather small graph of the side that is sought, whose share
+    /// and whose strongest node are as near as can be to their means.
+    fn typical<'c>(&self, occurrences: &[Occurrence<'c>], shares: &[f64]) -> Occurrence<'c> {
+        let Self { data, weighed, .. } = *self;
         let mut sizes = BTreeMap::<usize, usize>::new();
         occurrences.iter().for_each(|it| *sizes.entry(it.nodes.len()).or_default() += 1);
-        let demerits = |it: &&Occurrence<'_>| {
-            let is_unusual = (self.share(**it) - share).abs() > spread / 2.0;
-            let is_disputed = self.belongs.get(it.graph) == Some(&Some(self.weighed.sign < 0.0));
+        let host = |it: &Occurrence<'_>| data.graphs()[it.graph].nodes();
+        let small = *Vec::from_iter(occurrences.iter().map(host))
+            .select_nth_unstable(occurrences.len() / 4)
+            .1;
+        let peak = |it: &Occurrence<'_>| {
+            it.nodes
+                .iter()
+                .map(|&node| weighed.excess[node as usize].into())
+                .fold(f64::MIN, f64::max)
+        };
+        let peaks = Vec::from_iter(occurrences.iter().map(peak));
+        let [share, peak] = [shares, &peaks].map(|all| mean(all).unwrap_or(0.0));
+        let demerits = |&place: &usize| {
+            let it = &occurrences[place];
+            let is_disputed = self.belongs.get(it.graph) == Some(&Some(weighed.sign < 0.0));
+            let distance = (shares[place] - share).abs() + (peaks[place] - peak).abs();
             (
                 std::cmp::Reverse(sizes[&it.nodes.len()]),
-                [is_unusual, !self.weighed.is_sought(it.graph), is_disputed],
-                self.data.graphs()[it.graph].nodes(),
+                [!weighed.is_sought(it.graph), is_disputed, host(it) > small],
+                // The bits of floats without a sign are in their order.
+                distance.to_bits(),
             )
         };
-        *occurrences.iter().min_by_key(demerits).expect("a candidate occurs")
+        occurrences[(0..occurrences.len()).min_by_key(demerits).expect("a candidate occurs")]
     }
 
-    /// `4 with 0, 1×2`, or `9 nodes and 12 edges around a node of degree 4`.
+    /// `N with C, O×2`, or `9 nodes, 12 edges, centre of degree 4`.
     fn in_words(&self, graph: &Graph, nodes: &[usize]) -> String {
         let name = |node: usize| match self.grouping {
             Grouping::Identity => Some(graph.id(node).to_string()),
             Grouping::Features | Grouping::Label | Grouping::Structure => {
-                self.data.label_name(*graph.labels.get(node)?).map(String::from)
+                let own = self.data.label_name(*graph.labels.get(node)?)?;
+                Some(self.options.label_names.get(own).map_or(own, String::as_str).into())
             }
         };
         let Some(centre) = name(nodes[0]).filter(|_| self.data.labels.len() != 1) else {
@@ -157,6 +170,9 @@ impl Describer<'_> {
                 }
             };
         };
+        let noun = if self.grouping == Grouping::Identity { "node" } else { "label" };
+        let centre =
+            if centre.parse::<f64>().is_ok() { format!("{noun} {centre}") } else { centre };
         let mut others = Vec::from_iter(nodes[1..].iter().filter_map(|&node| name(node)));
         others.sort();
         let others = others.chunk_by(String::eq).map(|same| match same.len() {

@@ -107,9 +107,10 @@ impl Weighed {
         let mut sums = HashMap::<u64, (f64, f64)>::default();
         for graph in (0..self.margins.len()).filter(|&graph| !is_measured || !self.is_sought(graph))
         {
-            for node in self.firsts[graph]..self.firsts[graph + 1] {
-                let (sum, count) = sums.entry(keys[node]).or_default();
-                (*sum, *count) = (*sum + f64::from(self.contrast[node]), *count + 1.0);
+            let nodes = self.firsts[graph]..self.firsts[graph + 1];
+            for (&key, &own) in keys[nodes.clone()].iter().zip(&self.contrast[nodes]) {
+                let (sum, count) = sums.entry(key).or_default();
+                (*sum, *count) = (*sum + f64::from(own), *count + 1.0);
             }
         }
         let excess = self.contrast.iter().zip(&keys).map(|(&own, key)| {

@@ -46,7 +46,7 @@ def question(classes: Sequence[str], options: dict[str, Any]) -> dict[str, Any]:
     """`options` under the core's keys. Each graph has its own place for a `node`."""
     given = {key: value for key, value in options.items() if value is not None}
     asked = {key: bool(given.get(key)) for key in ("logit", "edges", "counterfactual")}
-    numbers = {key: count(key, given[key]) for key in ("samples", "seed") if key in given}
+    numbers = {key: count(key, given[key]) for key in given if key in ("samples", "seed")}
     if "threshold" in given and not np.isfinite(np.float32(given["threshold"])):
         raise ValueError(f"the threshold must be a finite number, not {given['threshold']}")
     return {

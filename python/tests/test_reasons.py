@@ -83,8 +83,8 @@ def test_a_node_is_explained_by_what_it_can_see():
     model, graph = graphcam.from_torch(module, ordinary()), odd()[-1]
     why, last = model.explain(graph, node=torch.tensor(0)), graph.num_nodes
     parts = [graph.subgraph(torch.arange(last) != node) for node in range(1, last)]
-    expected = [logits(module, graph)[0] - logits(module, part)[0] for part in parts]
-    assert_close(why.scores[:, 1:], np.array(expected).T)
+    rows = [module(g.x, g.edge_index, g.edge_weight)[0].detach().numpy() for g in [graph, *parts]]
+    assert_close(why.scores[:, 1:], (rows[0] - rows[1:]).T, 1e-5)
     assert np.array_equal(pickle.loads(pickle.dumps(why)).scores, why.scores)
     assert "for node 0" in why.svg() and "nodes=130" in repr(why)
     with pytest.raises(ValueError, match="no CAM"):

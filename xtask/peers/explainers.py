@@ -6,6 +6,7 @@ For each seed a GIN is trained in PyTorch Geometric on 80% of a set. All methods
 class on the same weights and held-out graphs, and this script scores them all alike.
 """
 
+import copy
 import math
 import os
 import sys
@@ -91,8 +92,11 @@ def ours(model: graphcam.Model, method: str, target: int) -> Method:
 def theirs(module: Gin, algorithm: Callable[[], Any], node_mask: str, target: int) -> Method:
     """Nodes and edges each get a run of their own, so that neither mask takes from the other."""
     config = {"mode": "multiclass_classification", "task_level": "graph", "return_type": "raw"}
-    of_nodes = Explainer(module, algorithm(), "phenomenon", config, node_mask_type=node_mask)
-    of_edges = Explainer(module, algorithm(), "phenomenon", config, edge_mask_type="object")
+    # GNNExplainer leaves a parameter in the module, which would cut off Captum's gradient.
+    of_nodes, of_edges = (
+        Explainer(copy.deepcopy(module), algorithm(), "phenomenon", config, **mask)
+        for mask in ({"node_mask_type": node_mask}, {"edge_mask_type": "object"})
+    )
 
     def explain(graph: Data) -> tuple[Numbers, Numbers]:
         nodes, edges = (

@@ -56,15 +56,21 @@ pub(crate) fn known_by_absence(model: &ModelFile, data: &Dataset, graphs: &[usiz
         nodes += data.graphs()[graph].nodes();
         nodes <= MOST[1]
     });
-    let (task, mut runner) = (runtime.task(), model.runner());
-    // Of thousands of classes, few win often enough to be judged.
-    let winners = runner.predict_batch(data, &sample, |_, result| result.ok().map(|it| it.class()));
-    let wins = |class: usize| winners.iter().filter(|&&winner| winner == Some(class)).count();
-    let is_judged = |&class: &usize| task != Task::Classify || wins(class) >= LEAST_GRAPHS;
-    let classes = Vec::from_iter((0..runtime.classes()).filter(is_judged));
-    let sights = runner.explain_batch(data, &sample, |_, result| {
-        let result = result.ok()?;
-        Some(Vec::from_iter(classes.iter().map(|&class| Sight::of(task, &result, class))))
+    let (task, bare) = (runtime.task(), model.runner());
+    let mut classes = Vec::from_iter(0..runtime.classes());
+    // Of so many classes, not all can win often enough to be judged.
+    if task == Task::Classify && classes.len() * LEAST_GRAPHS > sample.len() {
+        let winners =
+            bare.clone().predict_batch(data, &sample, |_, it| it.ok().map(|it| it.class()));
+        classes.retain(|&class| {
+            winners.iter().filter(|&&it| it == Some(class)).count() >= LEAST_GRAPHS
+        });
+    }
+    let sights = bare.on_all_cores(&sample, |runner, _, graphs| {
+        runner.explain_batch(data, graphs, |_, result| {
+            let result = result.ok()?;
+            Some(Vec::from_iter(classes.iter().map(|&class| Sight::of(task, &result, class))))
+        })
     });
     let own_part = |place: usize| {
         let tail = |is_given: bool, side: usize| {

@@ -86,7 +86,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let progress = Progress::new("reading");
     // Targets only add a column, and a library to be screened has none.
     let data = load_for(&model, &args.read, &args.data)
-        .or_else(|_| data::load(&args.data, &args.read.options_for(&model)?))?;
+        .or_else(|first| data::load(&args.data, &args.read.options_for(&model)?).or(Err(first)))?;
     progress.begin("searching");
     let found = find_patterns(&model, &data, &options)?;
     drop(progress);

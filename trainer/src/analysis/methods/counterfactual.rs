@@ -129,13 +129,17 @@ pub(super) fn search(
             parents.truncate((SETS / (players * size)).max(1));
         }
     };
-    while best.0.len() > ruled_out + 1 {
-        let without = |place| [&best.0[..place], &best.0[place + 1..]].concat();
-        let smaller = ranked((0..best.0.len()).map(without).collect())?.swap_remove(0);
-        if !goal.is_met(&smaller.1) {
-            break;
+    let without =
+        |set: &[usize], back| Vec::from_iter(set.iter().copied().filter(|&who| who != back));
+    // An edge that was needed may be spared once another is back, so this goes on until none is.
+    let mut before = usize::MAX;
+    while std::mem::replace(&mut before, best.0.len()) > best.0.len() {
+        for back in best.0.clone() {
+            if best.0.len() > ruled_out + 1 {
+                let smaller = ranked(vec![without(&best.0, back)])?.swap_remove(0);
+                best = if goal.is_met(&smaller.1) { smaller } else { best };
+            }
         }
-        best = smaller;
     }
     let (set, logits) = best;
     Ok(Some(Counterfactual {

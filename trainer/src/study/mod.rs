@@ -58,7 +58,7 @@ macro_rules! presets {
     ($($name:literal),+) => { &[$(($name, include_str!(concat!("presets/", $name, ".toml")))),+] };
 }
 
-const PRESETS: &[(&str, &str)] = presets!("quick", "paper", "mutagenicity", "gin", "gin-full");
+const PRESETS: &[(&str, &str)] = presets!("quick", "paper", "norms", "mutagenicity", "gin", "gin-full");
 
 /// Data sets, a grid of settings, and the protocol that joins them. See the [module](self).
 ///

@@ -42,10 +42,10 @@ pub(super) struct Args {
     study: PathBuf,
     /// For `merge`: the shards' folders. Without any, it rewrites the report in --out
     #[arg(value_name = "FOLDER")]
-    #[arg(conflicts_with_all = ["shard", "sets", "variants", "data", "class", "print"])]
+    #[arg(conflicts_with_all = ["shard", "sets", "variants", "data", "class", "print", "splits"])]
     parts: Vec<PathBuf>,
     /// The study's folder, for its fits, models, tables and report
-    #[arg(long, value_name = "DIR", required_unless_present = "print")]
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["print", "splits"])]
     out: Option<PathBuf>,
     #[arg(long, help = guard::HELP)]
     force: bool,
@@ -76,6 +76,9 @@ pub(super) struct Args {
     /// Print the study's TOML, and run nothing
     #[arg(long, conflicts_with_all = ["out", "json"])]
     print: bool,
+    /// Print each graph's part in each fold as CSV, and run nothing
+    #[arg(long, conflicts_with_all = ["out", "json", "print", "shard"])]
+    splits: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -85,7 +88,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let Some(out) = &args.out else {
-        return print(Study::open(&args.study)?.toml().replace('\r', "").trim_end());
+        let study = Study::open(&args.study)?;
+        let text = if args.splits { study.splits(&options(&args)?)? } else { study.toml().into() };
+        return print(text.replace('\r', "").trim_end());
     };
     let farewell = format!(
         "interrupted; the finished fits are kept in {}. To resume, run the same command again",
@@ -139,7 +144,7 @@ fn check_folder(guard: &Guard, out: &Path) -> Result<()> {
     guard.check_folder(out, &[(plan, None), runs, summary, page])
 }
 
-fn fit(args: &Args, out: &Path, progress: &Progress) -> Result<Status> {
+fn options(args: &Args) -> Result<RunOptions> {
     let from_environment = || std::env::var_os("GRAPHCAM_DATA").filter(|path| !path.is_empty());
     let options = RunOptions {
         data: args.data.clone(),
@@ -157,7 +162,11 @@ fn fit(args: &Args, out: &Path, progress: &Progress) -> Result<Status> {
             "the options for reading data go with --data; a TOML file has `read` for them";
         return Err(Error::new(message));
     }
-    let study = Study::open(&args.study)?;
+    Ok(options)
+}
+
+fn fit(args: &Args, out: &Path, progress: &Progress) -> Result<Status> {
+    let (options, study) = (options(args)?, Study::open(&args.study)?);
     let (sources, guard) = (study.sources(&options)?, Guard::new(args.force).files([&args.study]));
     check_folder(&sources.iter().fold(guard, |all, (path, read)| all.data([path], read)), out)?;
     let mut began = Instant::now();

@@ -139,6 +139,16 @@ impl Dataset {
         }
     }
 
+    /// The [`subset`](Self::subset) at `indices`, and then `more` graphs, which take the class and
+    /// the targets of the graph `like`.
+    pub(crate) fn with_more(&self, indices: &[usize], like: usize, more: Vec<Graph>) -> Self {
+        let mut data = self.subset(&[indices, &vec![like; more.len()]].concat());
+        for (place, graph) in data.graphs[indices.len()..].iter_mut().zip(more) {
+            *place = Graph { class: place.class, ..graph };
+        }
+        data
+    }
+
     /// The source as the user wrote it, for a message.
     pub(crate) fn origin(&self) -> &str {
         &self.origin

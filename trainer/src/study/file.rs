@@ -108,7 +108,12 @@ impl Text {
                     if plan.protocol == Protocol::Accuracy {
                         (settings.patience, settings.stop_loss) = (0, 0.0);
                     }
-                    let variant = variant.name.clone().unwrap_or(settings.architecture.to_string());
+                    let mut variant =
+                        variant.name.clone().unwrap_or(settings.architecture.to_string());
+                    // A row of the tables must not average a cure with its control.
+                    if settings.counter_examples.is_some_and(|copies| copies > 0) {
+                        variant += "-cured";
+                    }
                     let learner = Learner::Network(Box::new(settings));
                     plan.configurations.push(Configuration::new(name, &variant, learner));
                 }

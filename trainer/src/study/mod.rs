@@ -49,6 +49,7 @@ use plan::{Job, Plan, distinct};
 use results::Results;
 use source::{Location, Source};
 pub use standing::Standing;
+use table::Table;
 
 use crate::data::ReadOptions;
 use crate::wording::{listed, quoted};
@@ -58,7 +59,8 @@ macro_rules! presets {
     ($($name:literal),+) => { &[$(($name, include_str!(concat!("presets/", $name, ".toml")))),+] };
 }
 
-const PRESETS: &[(&str, &str)] = presets!("quick", "paper", "norms", "mutagenicity", "gin", "gin-full");
+const PRESETS: &[(&str, &str)] =
+    presets!("quick", "paper", "norms", "mutagenicity", "gin", "gin-full", "reddit");
 
 /// Data sets, a grid of settings, and the protocol that joins them. See the [module](self).
 ///
@@ -135,7 +137,7 @@ impl Study {
         let chosen = chosen_jobs(&folder.plan, options)?;
         let mut subjects = BTreeMap::new();
         for source in &sources {
-            if chosen.iter().any(|job| job.configuration.data == source.name) {
+            if source.is_used_by(&chosen) {
                 let subject = source.load(&folder.plan, options.data_dir.as_deref())?;
                 folder.check_facts(&source.name, &subject.facts)?;
                 let named = |text: &String| format!("{}: {text}", source.name);
@@ -164,6 +166,16 @@ impl Study {
         let complete = missing(&folder, &chosen)?.is_empty();
         let results = Results::read(&folder)?;
         if complete { report::write(results) } else { Ok(results.status) }
+    }
+
+    /// A table with a row for each graph of the chosen sets, and its part in each fold.
+    pub(crate) fn splits(&self, options: &RunOptions) -> Result<String> {
+        let (plan, sources) = self.plan(options)?;
+        let (chosen, mut rows) = (chosen_jobs(&plan, options)?, Vec::new());
+        for source in sources.iter().filter(|source| source.is_used_by(&chosen)) {
+            rows.extend(source.load(&plan, options.data_dir.as_deref())?.parts(&source.name));
+        }
+        Ok(String::from_utf8_lossy(&Table::new(&[], rows).csv()).into())
     }
 
     /// The data that [`run`](Self::run) may read, without the public sets that cannot be found.

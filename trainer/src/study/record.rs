@@ -38,6 +38,9 @@ pub(super) struct Finding {
     pub test: Evaluation,
     /// The share of the counter-examples that it put in class 1.
     pub fooled: Option<f64>,
+    /// The share of the rewired validation graphs that it misjudged, if the settings ask for those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fooled_by_rewirings: Option<f64>,
 }
 
 /// Accuracies, from 0 to 1.

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::{Plan, Protocol, hash};
+use super::plan::{Job, Plan, Protocol, hash};
+use super::table::Row;
 use crate::analysis::{Decisions, Overlap, Repeats};
 use crate::data::split::{far_from_share, hold_out, k_fold};
 use crate::data::{self, BuiltIn, Dataset, Graph, ReadOptions, Summary};
@@ -84,6 +85,10 @@ impl Source {
         Self { name, class, location, read }
     }
 
+    pub fn is_used_by(&self, jobs: &[Job<'_>]) -> bool {
+        jobs.iter().any(|job| job.configuration.data == self.name)
+    }
+
     /// What to read, given the folder of `public` data.
     pub fn path(&self, public: Option<&Path>) -> Result<PathBuf> {
         match &self.location {
@@ -134,6 +139,26 @@ impl Source {
         let counter_examples =
             built_in.filter(|_| patterns).map(|set| set.counter_examples(COUNTER_EXAMPLES, 1));
         Ok(Subject { data, splits, counter_examples, facts, warnings })
+    }
+}
+
+impl Subject {
+    /// A row for each graph, with its part in each fold.
+    pub fn parts(&self, name: &str) -> Vec<Row> {
+        let row = |index| {
+            let mut row = Row::default();
+            row.text("dataset", name).text("graph", self.data.number(index));
+            row
+        };
+        let mut rows = Vec::from_iter((0..self.data.graphs().len()).map(row));
+        for (Split { train, validation, test }, fold) in self.splits.iter().zip(1..) {
+            for (part, graphs) in [("train", train), ("validation", validation), ("test", test)] {
+                for &index in graphs {
+                    rows[index].text(format!("fold_{fold}"), part);
+                }
+            }
+        }
+        rows
     }
 }
 

@@ -19,6 +19,7 @@
 
 mod choices;
 mod class_weights;
+mod cure;
 mod encoding;
 mod goal;
 #[cfg(feature = "torch")]
@@ -37,6 +38,7 @@ mod trainer;
 
 pub use choices::{Device, Features, StopOn};
 pub use class_weights::ClassWeights;
+pub(crate) use cure::CounterExamples;
 pub(crate) use encoding::table_of_labels;
 pub use graphcam_runtime::Task;
 pub use outcome::{Fit, Outcome, Stop};

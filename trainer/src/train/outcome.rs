@@ -1,5 +1,6 @@
 //! What a fit gives, and its checked way into a model file.
 
+use super::cure::CounterExamples;
 use crate::data::examples::Group;
 use crate::data::{Dataset, Graph};
 use crate::program::Program;
@@ -110,6 +111,7 @@ pub struct Fit<'d> {
     pub(super) program: Program,
     pub(crate) provenance: Provenance,
     pub(super) expected: Expected,
+    pub(crate) counter_examples: Option<CounterExamples>,
 }
 
 /// libtorch's logits for some examples.

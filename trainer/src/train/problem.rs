@@ -36,6 +36,7 @@ pub(super) enum Stream {
     Start = 1,
     Order,
     Dropout,
+    Rewiring,
 }
 
 impl<'d, 'a> Problem<'d, 'a> {

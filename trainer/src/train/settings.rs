@@ -137,6 +137,14 @@ pub struct Settings {
     /// What `patience` waits to see improve.
     #[serde(skip_serializing_if = "is_loss")]
     pub stop_on: StopOn,
+    /// Add this many rewirings of each training and validation graph outside `counter_class`. They
+    /// keep each node's degree and break the marked [motif](crate::data::MOTIF), so a model cannot
+    /// get by on degrees. With 0 none is added, but `train` and studies tell how many fool the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counter_examples: Option<usize>,
+    /// The class of a graph whose motif is broken. `None` takes that with the fewest marked edges.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counter_class: Option<String>,
 }
 
 fn is_loss(figure: &StopOn) -> bool {
@@ -197,6 +205,8 @@ impl Default for Settings {
             edge_states: false,
             heads: 4,
             stop_on: StopOn::Loss,
+            counter_examples: None,
+            counter_class: None,
         }
     }
 }
@@ -249,6 +259,7 @@ impl Settings {
         within("stop-loss", self.stop_loss, 0.0..=1e3)?;
         within("head-layers", self.head_layers, 1..=16)?;
         within("heads", self.heads, 1..=2048)?;
+        within("counter-examples", self.counter_examples.unwrap_or(0), 0..=100)?;
         if let Some(ClassWeights::Listed(weights)) = &self.class_weights {
             weights.iter().try_for_each(|&weight| within("class-weights", weight, 1e-6..=1e6))?;
         }

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use super::cure::Cure;
 #[cfg(feature = "torch")]
 use super::gradient;
-use super::outcome::Outcome;
+use super::outcome::{Fit, Outcome};
 use super::problem::Problem;
 use super::progress::{Epoch, Work};
 use super::reservoir;
@@ -76,18 +77,50 @@ impl<'d> Trainer<'d> {
     ) -> Result<Outcome<'d>> {
         let mut problem = Problem::new(self.data, settings, split)?;
         problem.watcher = watcher;
-        match settings.architecture.definition().fitting {
-            Fitting::Ridge => Ok(Outcome::Fitted(Box::new(reservoir::fit(&problem)?))),
+        let Some(copies) = settings.counter_examples else { return self.solve(&problem, observer) };
+
+        let Cure { data, split, made } = Cure::new(&problem, copies)?;
+        // More graphs of one class must not change which task the targets suggest.
+        let settings = settings.classifying();
+        let mut cured = Problem::new(&data, &settings, &split)?;
+        cured.watcher = watcher;
+        let mut fit = match Trainer::new(&data).solve(&cured, observer)? {
+            Outcome::Fitted(fit) => *fit,
+            Outcome::Diverged { epoch } => return Ok(Outcome::Diverged { epoch }),
+        };
+        // The model knows only the user's graphs, which come first, so that `eval` finds its split.
+        fit.expected.groups.retain(|group| group.graph < self.data.graphs().len());
+        Ok(Outcome::Fitted(Box::new(Fit {
+            epochs: fit.epochs,
+            kept_epoch: fit.kept_epoch,
+            stop: fit.stop,
+            seconds: fit.seconds,
+            data: self.data,
+            provenance: problem.provenance(fit.provenance.norms),
+            graphs: problem.graphs,
+            program: fit.program,
+            expected: fit.expected,
+            counter_examples: Some(made),
+        })))
+    }
+
+    fn solve(
+        &self,
+        problem: &Problem<'d, '_>,
+        observer: impl FnMut(&Epoch<'_>) -> ControlFlow<()>,
+    ) -> Result<Outcome<'d>> {
+        let architecture = problem.settings.architecture;
+        match architecture.definition().fitting {
+            Fitting::Ridge => Ok(Outcome::Fitted(Box::new(reservoir::fit(problem)?))),
             #[cfg(feature = "torch")]
-            Fitting::Gradient => gradient::fit(&problem, &self.colourings, &mut { observer }),
+            Fitting::Gradient => gradient::fit(problem, &self.colourings, &mut { observer }),
             #[cfg(not(feature = "torch"))]
             Fitting::Gradient => {
                 drop(observer);
                 Err(crate::Error::new(format!(
-                    "{} is trained by gradient, and this graphcam was built without libtorch. In \
-                     the source folder, `cargo xtask build` installs libtorch and builds with it. \
-                     --arch gesn and `graphcam import` work without it",
-                    settings.architecture
+                    "{architecture} is trained by gradient, and this graphcam was built without \
+                     libtorch. In the source folder, `cargo xtask build` installs libtorch and builds \
+                     with it. --arch gesn and `graphcam import` work without it"
                 )))
             }
         }

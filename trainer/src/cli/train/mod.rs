@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use report::{Figures, Report};
+use report::{Figures, Report, Rewired};
 use settings::SettingsArgs;
 use split::SplitBy;
 
@@ -43,6 +43,7 @@ Ctrl-C ends training after the current epoch, and keeps the best model so far.
 
 Examples:
   graphcam train ba2grid --arch gin --layers 3 --hidden 32 --out model.gcam
+  graphcam train ba2grid --counter-examples 4 --out cured.gcam
   graphcam train BBBP.csv --target p_np --out bbbp.gcam", settings::as_options(&Settings::for_molecules(Task::Classify), &Settings::default()))
 )]
 pub(super) struct Args {
@@ -128,11 +129,13 @@ pub(super) fn run(args: Args) -> Result<()> {
     let seen = [&split.train[..], &split.validation].concat();
     let program = model.program()?;
     let edges = &program.inputs.edges;
+    let rewired = fit.counter_examples.as_ref().map(|made| Rewired::of(made, &model));
     let report = Report {
         task,
         level: data.level,
         parts: parts.into_iter().map(figures).collect::<Result<_>>()?,
         repeated: Repeated::of(&model, &data, &split.test, &seen)?,
+        counter_examples: rewired.transpose()?,
         epochs: fit.epochs,
         kept_epoch: fit.kept_epoch,
         stop: fit.stop,

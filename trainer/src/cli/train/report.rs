@@ -7,8 +7,9 @@ use crate::chem::Featurizer;
 use crate::cli::repeats::Repeated;
 use crate::data::Level;
 use crate::data::targets::in_words;
-use crate::train::{Settings, Stop, Task};
-use crate::wording::counted;
+use crate::train::{CounterExamples, Settings, Stop, Task};
+use crate::wording::{counted, quoted};
+use crate::{ModelFile, Result};
 
 /// The figures of one part of the split, under keys such as `test_accuracy`.
 pub(super) struct Figures {
@@ -16,6 +17,40 @@ pub(super) struct Figures {
     pub adjective: &'static str,
     pub examples: usize,
     pub metrics: Metrics,
+}
+
+/// The counter-examples of a fit, and how its model does on them.
+#[derive(serde::Serialize)]
+pub(super) struct Rewired {
+    class: String,
+    train: usize,
+    validation: usize,
+    /// Of the `sources`, which are the training graphs of the other classes.
+    unbroken: usize,
+    sources: usize,
+    fooled: Option<f64>,
+}
+
+impl Rewired {
+    pub fn of(made: &CounterExamples, model: &ModelFile) -> Result<Self> {
+        let ([unbroken, sources], fooled) = (made.unbroken, made.fooled(model)?);
+        let (train, validation) = (made.trained_on, made.validation.graphs().len());
+        Ok(Self { class: made.class.clone(), train, validation, unbroken, sources, fooled })
+    }
+}
+
+impl fmt::Display for Rewired {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (added, class) = (counted(self.train, "counter-example"), quoted(&self.class));
+        write!(f, "rewired    trained on {added} of the class {class}")?;
+        if self.unbroken > 0 {
+            let (unbroken, sources) = (self.unbroken, counted(self.sources, "graph"));
+            write!(f, "; {unbroken} of {sources} had no motif that could be broken")?;
+        }
+        let Some(fooled) = self.fooled else { return Ok(()) };
+        let (fooled, all) = (100.0 * fooled, counted(self.validation, "rewiring"));
+        write!(f, "\nfooled     by {fooled:.1}% of {all} of validation graphs")
+    }
 }
 
 #[derive(serde::Serialize)]
@@ -26,6 +61,8 @@ pub(super) struct Report<'a> {
     pub parts: Vec<Figures>,
     #[serde(flatten)]
     pub repeated: Option<Repeated>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counter_examples: Option<Rewired>,
     pub epochs: usize,
     pub kept_epoch: usize,
     pub stop: Stop,
@@ -106,6 +143,7 @@ impl fmt::Display for Report<'_> {
                 write!(f, "\n{name:<10} {figure:.3} on {examples}{context}")?;
             }
         }
+        self.counter_examples.iter().try_for_each(|rewired| write!(f, "\n{rewired}"))?;
         let repeats = self.repeated.as_ref().and_then(Repeated::in_words);
         repeats.map_or(Ok(()), |text| write!(f, "\nrepeats    {text}"))
     }

@@ -19,6 +19,7 @@ macro_rules! words {
 
 const LAYERS: &str = "Options of one architecture";
 const TRAINING: &str = "Gradient training";
+const CURE: &str = "Counter-examples";
 
 fn tasks() -> impl TypedValueParser<Value = Task> {
     PossibleValuesParser::new(["classify", "multi-label", "regress"])
@@ -179,6 +180,14 @@ pub(super) struct SettingsArgs {
     #[arg(long, help_heading = TRAINING, value_parser = words!(Device))]
     #[arg(default_value_t = default().device)]
     device: Device,
+
+    /// Also train on N rewirings of each graph that keep every degree and break the marked motif;
+    /// 0 only tells how many would fool the model
+    #[arg(long, help_heading = CURE, value_name = "N")]
+    counter_examples: Option<usize>,
+    /// The class of a graph whose motif is broken [default: that with the fewest marked edges]
+    #[arg(long, help_heading = CURE, value_name = "NAME", requires = "counter_examples")]
+    counter_class: Option<String>,
 }
 
 /// The ids of the options that the user typed.
@@ -222,7 +231,7 @@ impl SettingsArgs {
             spectral_radius input_scale ridge epochs batch_size learning_rate weight_decay
             decay_every decay_factor patience stop_loss batch_norm dropout centring device task
             class_weights head_layers activation layer_norm residual virtual_node edge_weights
-            edge_states heads stop_on
+            edge_states heads stop_on counter_examples counter_class
         )
     }
 }

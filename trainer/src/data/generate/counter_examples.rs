@@ -1,6 +1,7 @@
 //! Graphs on which the motif and the average degree disagree.
 
 use super::sets::{BuiltIn, Motif, finished, tree};
+use crate::data::rewire::Shape;
 use crate::data::seeded::Seeded;
 use crate::data::{Dataset, Graph};
 
@@ -39,28 +40,8 @@ impl BuiltIn {
 }
 
 fn contains(graph: &Graph, motif: &Motif) -> bool {
-    extends(graph, motif, &mut Vec::new())
-}
-
-/// Whether the motif's first nodes, placed on `image`, can be followed by the rest.
-fn extends(graph: &Graph, motif: &Motif, image: &mut Vec<u32>) -> bool {
-    let next = image.len() as u32;
-    if image.len() == motif.nodes {
-        return true;
-    }
-    (0..graph.nodes() as u32).any(|node| {
-        let mut closed = motif.edges.iter().filter(|[a, b]| *a.max(b) == next);
-        let is_joined = |[a, b]: &[u32; 2]| {
-            graph.neighbours(node as usize).contains(&image[*a.min(b) as usize])
-        };
-        if image.contains(&node) || !closed.all(is_joined) {
-            return false;
-        }
-        image.push(node);
-        let found = extends(graph, motif, image);
-        image.pop();
-        found
-    })
+    let motif = Shape::new(motif.nodes, motif.edges.into(), false, Vec::new());
+    Shape::of(graph).find(&motif).expect("these graphs are small").is_some()
 }
 
 #[cfg(test)]

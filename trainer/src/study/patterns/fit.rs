@@ -6,7 +6,7 @@ use crate::analysis::{EvalOptions, evaluate};
 use crate::data::Dataset;
 use crate::study::record::{Failure, Finding, Record};
 use crate::study::source::Subject;
-use crate::train::{Outcome, Settings, Split, Trainer};
+use crate::train::{Fit, Outcome, Settings, Split, Trainer};
 use crate::{ModelFile, Result};
 
 pub(in crate::study) fn fit(
@@ -20,7 +20,8 @@ pub(in crate::study) fn fit(
         Outcome::Fitted(fit) => fit,
         Outcome::Diverged { epoch } => return Ok((failed(epoch, Failure::Diverged), None)),
     };
-    let examined = fit.export().and_then(|model| Ok((examine(&model, subject, split)?, model)));
+    let examined =
+        fit.export().and_then(|model| Ok((examine(&fit, &model, subject, split)?, model)));
     Ok(match examined {
         Ok((finding, model)) => {
             let finding = Some(finding);
@@ -30,7 +31,7 @@ pub(in crate::study) fn fit(
     })
 }
 
-fn examine(model: &ModelFile, subject: &Subject, split: &Split) -> Result<Finding> {
+fn examine(fit: &Fit<'_>, model: &ModelFile, subject: &Subject, split: &Split) -> Result<Finding> {
     let options = EvalOptions { class: Some(subject.facts.class.clone()), ..Default::default() };
     let fooled = |examples: &Dataset| {
         let all: Vec<_> = (0..examples.graphs().len()).collect();
@@ -40,5 +41,9 @@ fn examine(model: &ModelFile, subject: &Subject, split: &Split) -> Result<Findin
         validation_accuracy: evaluate(model, &subject.data, &split.validation, &options)?.accuracy,
         test: evaluate(model, &subject.data, &split.test, &options)?,
         fooled: subject.counter_examples.as_ref().map(fooled).transpose()?,
+        fooled_by_rewirings: fit
+            .counter_examples
+            .as_ref()
+            .map_or(Ok(None), |made| made.fooled(model))?,
     })
 }

@@ -133,5 +133,6 @@ pub(in crate::train) fn fit<'d>(
         provenance: problem.provenance(ledger.norms(&program)),
         program,
         expected,
+        counter_examples: None,
     })))
 }

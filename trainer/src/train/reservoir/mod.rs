@@ -59,6 +59,7 @@ pub(super) fn fit<'d>(problem: &Problem<'d, '_>) -> Result<Fit<'d>> {
         program,
         // The embeddings were the runtime's own, so there is nothing to compare.
         expected: Expected::default(),
+        counter_examples: None,
     })
 }
 

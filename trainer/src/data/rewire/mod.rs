@@ -1,0 +1,8 @@
+//! Counter-examples for any data with ground truth: a graph's edges are swapped until its motif is
+//! gone, and every node keeps its degree.
+
+mod shape;
+mod swaps;
+
+pub(super) use shape::Shape;
+pub(crate) use swaps::Rewirer;

@@ -12,6 +12,7 @@ import argparse
 import csv
 import json
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -115,5 +116,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Sparse")
     torch.set_num_threads(1)
     main()

@@ -16,9 +16,14 @@ pub struct Args {
 const MUTAG: &str = "$GRAPHCAM_DATA/data/tu/MUTAG";
 
 /// Each model's name, which starts with that of its data, and its options.
-const TRAINED: [(&str, &str); 10] = [
+const TRAINED: [(&str, &str); 11] = [
     ("ba2grid-gin1", "--arch gin --layers 1"),
     ("ba2grid-gin3", "--arch gin --layers 3"),
+    (
+        "ba2grid-gin3-cured",
+        "--arch gin --layers 3 --counter-examples 2 --features degree --max-degree 16 --batch-norm \
+         --learning-rate 0.01 --epochs 60 --decay-every 12",
+    ),
     ("ba2grid-graphconv3", "--arch graphconv --layers 3"),
     ("ba2grid-gcn3", "--arch gcn --layers 3"),
     ("ba2grid-sage3", "--arch sage --layers 3 --hidden 16"),
@@ -40,6 +45,7 @@ on a chip with 16 KB of RAM. `cargo xtask models` rebuilds them and this page.
 The scores are those of `graphcam eval MODEL DATA`: the accuracy on the test graphs, and the
 plausibility of the Motif and Degree patterns for the last class. The BA2grid test set has 400
 graphs. MUTAG's has 38 and no ground truth, so one graph moves its accuracy by 0.026.
+`ba2grid-gin3-cured` was also [trained on counter-examples](../docs/counter-examples.md).
 
 | Model | Accuracy | Motif | Degree | Bytes |
 |---|---|---|---|---|";

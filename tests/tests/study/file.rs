@@ -109,8 +109,28 @@ fn a_preset_runs_on_one_s_own_data_and_patterns() {
 }
 
 #[test]
+fn the_printed_splits_are_those_of_the_fits() {
+    let desk = Desk::new("folds = 4\nthreshold = 0", RESERVOIRS);
+    desk.write("splits.csv", &graphcam!("study", desk.path("study.toml"), "--splits").ok().stdout);
+    let graphs = rows(desk.path("splits.csv"));
+    let part = |fold: usize, part: &str| {
+        let chosen = graphs.iter().filter(|row| row[&format!("fold_{fold}")] == part);
+        Vec::from_iter(chosen.map(|row| row["graph"].parse::<usize>().unwrap()))
+    };
+    desk.run("out").unwrap();
+    let model = desk.path("out").join(&rows(desk.path("out/runs.csv"))[0]["model"]);
+    let data = graphcam::data::load(desk.path("graphs.jsonl"), &Default::default()).unwrap();
+    let test = graphcam::analysis::test_graphs(&graphcam::ModelFile::open(model).unwrap(), &data);
+    assert_eq!(part(1, "test"), test.unwrap());
+    let mut each_once = [1, 2, 3, 4].map(|fold| part(fold, "validation")).concat();
+    each_once.extend(part(4, "test"));
+    each_once.sort_unstable();
+    assert_eq!((each_once, part(2, "train").len()), (Vec::from_iter(0..40), 24));
+}
+
+#[test]
 fn every_preset_and_the_manual_s_example_parse() {
-    for name in ["quick", "paper", "mutagenicity", "gin", "gin-full"] {
+    for name in ["quick", "paper", "norms", "cure", "mutagenicity", "gin", "gin-full", "reddit"] {
         Study::parse("copy.toml", Study::open(name).unwrap().toml()).unwrap();
     }
     let manual = std::fs::read_to_string(repository("docs/study.md")).unwrap();

@@ -60,6 +60,24 @@ fn one_layer_follows_degree_and_is_fooled_and_the_tables_agree_with_eval() {
 }
 
 #[test]
+fn the_cure_has_a_row_beside_its_control_and_is_fooled_far_less() {
+    let desk = Desk::new("", "");
+    let toml = "folds = 2\n[[data]]\nsource = \"ba2motif\"\n\
+                [[grid]]\nfeatures = \"degree\"\nlearning_rate = 0.01\nepochs = 25\n\
+                decay_every = 10\ncounter_examples = [0, 2]";
+    desk.write("study.toml", toml);
+    desk.run("out").unwrap();
+    let [control, cured] = &rows(desk.path("out/summary.csv"))[..] else { panic!("two rows") };
+    assert_eq!([&control["arch"], &cured["arch"]], ["gin", "gin-cured"]);
+    for column in ["fooled", "fooled_by_rewirings"] {
+        assert!(number(&cured[column]) < number(&control[column]) / 3.0, "{control:?} {cured:?}");
+    }
+    assert!(number(&cured["test_accuracy"]) > 0.95, "{cured:?}");
+    let page = std::fs::read_to_string(desk.path("out/report.html")).unwrap();
+    assert!(page.contains("<th>Fooled by rewirings</th>"));
+}
+
+#[test]
 fn a_configuration_is_kept_or_dropped_with_all_its_folds() {
     let grid = "[[grid]]\nlayers = 2\nhidden = 8\nepochs = 60\nlearning_rate = 0.02\n\
                 features = \"constant\"\naggregator = [\"sum\", \"mean\"]";

@@ -23,9 +23,12 @@ use crate::{Error, Result};
 Presets:
   quick         Motif or degree, by architecture and depth, on one generated set
   paper         The same on all three sets: Table 2 of Fontanesi et al.
+  norms         Its Figure 2, over a sweep of weight decays and stopping rules
+  cure          Whether a GIN that is trained on counter-examples is still fooled
   mutagenicity  Whether a GIN finds the NO2 and NH2 groups of real mutagens, by depth
   gin           The benchmark of Xu et al., shortened
   gin-full      The same with the paper's epochs and grid
+  reddit        GIN-0 on REDDIT-BINARY, from the short protocol to the paper's
 
 A study that was stopped, as by Ctrl-C, resumes when you run the same command again.
 
@@ -33,6 +36,7 @@ Examples:
   graphcam study quick --out quick
   graphcam study quick --data molecules.jsonl --class toxic --out mine
   graphcam study paper --print > mine.toml
+  graphcam study gin --sets MUTAG --splits > folds.csv
   graphcam study paper --shard 1/2 --out a
   graphcam study paper --shard 2/2 --out b
   graphcam study merge a b --out paper")]

@@ -60,7 +60,7 @@ macro_rules! presets {
 }
 
 const PRESETS: &[(&str, &str)] =
-    presets!("quick", "paper", "norms", "mutagenicity", "gin", "gin-full", "reddit");
+    presets!("quick", "paper", "norms", "cure", "mutagenicity", "gin", "gin-full", "reddit");
 
 /// Data sets, a grid of settings, and the protocol that joins them. See the [module](self).
 ///

@@ -64,6 +64,10 @@ pub(super) fn fixed(value: Option<f64>, decimals: usize) -> String {
     value.map(|value| format!("{value:.decimals$}")).unwrap_or_default()
 }
 
+pub(super) fn percentage(share: f64, decimals: usize) -> String {
+    format!("{:.decimals$}%", 100.0 * share)
+}
+
 /// The usual settings, and those that differ from their default in any configuration; without the
 /// ones that have columns of their own.
 pub(super) fn setting_columns(configurations: &[Configuration]) -> Vec<String> {

@@ -43,7 +43,7 @@ Ctrl-C ends training after the current epoch, and keeps the best model so far.
 
 Examples:
   graphcam train ba2grid --arch gin --layers 3 --hidden 32 --out model.gcam
-  graphcam train ba2grid --counter-examples 4 --out cured.gcam
+  graphcam train ba2grid --counter-examples 2 --features degree --batch-norm --out cured.gcam
   graphcam train BBBP.csv --target p_np --out bbbp.gcam", settings::as_options(&Settings::for_molecules(Task::Classify), &Settings::default()))
 )]
 pub(super) struct Args {

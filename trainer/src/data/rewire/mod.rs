@@ -3,6 +3,8 @@
 
 mod shape;
 mod swaps;
+#[cfg(test)]
+mod tests;
 
 pub(super) use shape::Shape;
 pub(crate) use swaps::Rewirer;

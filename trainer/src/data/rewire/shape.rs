@@ -31,12 +31,21 @@ impl Shape {
         Self { joined, directed: directed.then(|| graph(Direction::Directed)), labels, edges }
     }
 
+    /// A graph in which each arc has its reverse counts as undirected, whatever its file says.
     pub fn of(graph: &Graph) -> Self {
-        Self::new(graph.nodes(), graph.edges().collect(), graph.directed, graph.labels.clone())
+        let lacks_reverse =
+            |[from, to]: [u32; 2]| graph.neighbours(from as usize).binary_search(&to).is_err();
+        let directed = graph.edges().any(lacks_reverse);
+        let edges = graph.edges().filter(|[from, to]| directed || from <= to);
+        Self::new(graph.nodes(), edges.collect(), directed, graph.labels.clone())
+    }
+
+    pub fn is_directed(&self) -> bool {
+        self.directed.is_some()
     }
 
     pub fn with_edges(&self, edges: Vec<[u32; 2]>) -> Self {
-        Self::new(self.joined.nodes(), edges, self.directed.is_some(), self.labels.clone())
+        Self::new(self.joined.nodes(), edges, self.is_directed(), self.labels.clone())
     }
 
     pub fn has(&self, [from, to]: [u32; 2]) -> bool {
@@ -68,8 +77,9 @@ impl Shape {
     /// would leave both.
     pub fn pieces(&self) -> Vec<Self> {
         let blocks = |part: Self| {
-            let without = |edge| {
-                let others = part.edges.iter().copied().filter(|&other| other != edge);
+            let without = |[a, b]: [u32; 2]| {
+                let others =
+                    part.edges.iter().copied().filter(|&edge| edge != [a, b] && edge != [b, a]);
                 part.with_edges(others.collect())
             };
             let is_on_cycle = |&edge: &[u32; 2]| without(edge).components().len() == 1;
@@ -86,7 +96,7 @@ impl Shape {
             let edges = self.edges.iter().filter(|[from, to]| from != to);
             let edges = edges.filter_map(|&[from, to]| Some([place(from)?, place(to)?])).collect();
             let labels = nodes.iter().filter_map(|&node| self.labels.get(node as usize).copied());
-            Self::new(nodes.len(), edges, self.directed.is_some(), labels.collect())
+            Self::new(nodes.len(), edges, self.is_directed(), labels.collect())
         };
         self.components().into_iter().filter(|nodes| nodes.len() > 1).map(part).collect()
     }

@@ -59,7 +59,7 @@ impl<'g> Rewirer<'g> {
             let copy = self.pieces.iter().find_map(|piece| shape.find(piece).transpose());
             let Some(copy) = copy.transpose().ok()? else { return Some(self.with(&shape.edges)) };
             let [a, b] = copy[random.below(copy.len())];
-            let is_it = |&edge: &[u32; 2]| edge == [a, b] || !self.graph.directed && edge == [b, a];
+            let is_it = |&edge: &[u32; 2]| edge == [a, b] || !shape.is_directed() && edge == [b, a];
             let first = shape.edges.iter().position(is_it)?;
             self.swap(&mut shape, first, parts, random);
         }
@@ -73,7 +73,7 @@ impl<'g> Rewirer<'g> {
         let alike = Vec::from_iter(alike);
         let second = alike[random.below(alike.len())];
         let ([a, b], [mut c, mut d]) = (shape.edges[first], shape.edges[second]);
-        if !self.graph.directed && random.below(2) == 1 {
+        if !shape.is_directed() && random.below(2) == 1 {
             (c, d) = (d, c);
         }
         if a == b || c == d || a == d || c == b || shape.has([a, d]) || shape.has([c, b]) {
@@ -92,7 +92,7 @@ impl<'g> Rewirer<'g> {
         let (graph, old, mut moved) = (self.graph, self.graph.all_arcs(), Vec::new());
         for (&[a, b], &[from, to]) in self.shape.edges.iter().zip(edges) {
             moved.extend(old.between([a, b]).map(|arc| (to, from, arc)));
-            if !graph.directed && a != b {
+            if !self.shape.is_directed() && a != b {
                 moved.extend(old.between([b, a]).map(|arc| (from, to, arc)));
             }
         }

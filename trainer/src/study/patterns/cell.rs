@@ -116,6 +116,12 @@ impl<'r> Cell<'r> {
         mean(&self.models.iter().filter_map(figure).collect::<Vec<_>>())
     }
 
+    /// The least and the greatest over the models that have it.
+    pub fn range(&self, figure: impl Fn(&Model<'r>) -> Option<f64>) -> Option<[f64; 2]> {
+        let each = self.models.iter().filter_map(figure).map(|value| [value; 2]);
+        each.reduce(|[least, most], [value, _]| [least.min(value), most.max(value)])
+    }
+
     pub fn plausibility(&self, pattern: &str) -> Option<f64> {
         self.mean(|model| model.plausibility(pattern))
     }

@@ -1,6 +1,7 @@
 //! The protocol of Fontanesi et al.: which pattern do the explanations of good models follow?
 
 mod cell;
+mod cure;
 mod figures;
 mod fit;
 mod page;

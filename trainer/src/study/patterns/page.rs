@@ -1,14 +1,14 @@
 //! The report's text and tables.
 
 use super::cell::Cell;
-use super::{figures, published};
+use super::{cure, figures, published};
 use crate::Result;
 use crate::analysis::mean;
 use crate::study::html::{Page, escape};
 use crate::study::plan::distinct;
 use crate::study::results::Results;
 use crate::study::standing::{NO_BETTER, Standing};
-use crate::study::table::{Row, Table, fixed};
+use crate::study::table::{Row, Table, fixed, percentage};
 use crate::wording::counted;
 
 pub(super) fn page(
@@ -38,6 +38,8 @@ pub(super) fn page(
                     `graphcam study merge --threshold` reports with a lower one, without refitting.";
         page.element("aside", text);
     }
+
+    cure::section(cells, &mut page);
 
     page.element("h2", "Which pattern the models follow");
     page.element("p", &format!("Mean plausibility of the kept models. {}", agreement(cells)));
@@ -167,7 +169,7 @@ fn details(cells: &[Cell<'_>]) -> Table {
         });
         row.text("Follows", followers.unwrap_or_default());
         if let Some(fooled) = cell.mean(|model| model.finding.fooled) {
-            row.text("Fooled", format!("{:.0}%", 100.0 * fooled));
+            row.text("Fooled", percentage(fooled, 0));
         }
         standing.mark("Warning", &mut row);
         row

@@ -5,7 +5,7 @@ use crate::analysis::DEGREE;
 use crate::data::MOTIF;
 use crate::study::record::Finding;
 use crate::study::results::Results;
-use crate::study::table::{Row, Table, fixed, setting_columns};
+use crate::study::table::{Row, Table, fixed, percentage, setting_columns};
 
 /// A user's pattern has a prefix, so that no name can take the place of another column.
 fn column(pattern: &str, suffix: &str) -> String {
@@ -49,6 +49,9 @@ fn describe(finding: &Finding, majority: Option<f64>, row: &mut Row) {
     row.text("unconverged", test.unconverged);
     row.text("pattern", test.pattern.as_deref().unwrap_or_default());
     row.number("fooled", finding.fooled, 4);
+    if let Some(fooled) = finding.fooled_by_rewirings {
+        row.number("fooled_by_rewirings", fooled, 4);
+    }
     for name in cell::patterns(std::iter::once(finding)) {
         let (found, column) = (test.plausibility[name], |suffix| column(name, suffix));
         row.number(column(""), found.mean, 4).number(column("_spread"), found.spread, 4);
@@ -96,6 +99,13 @@ pub(super) fn summary(cells: &[Cell<'_>]) -> Table {
             row.number(column("_spectral_rho"), cell.correlation(name, |n| n.spectral), 2);
             row.number(column("_frobenius_rho"), cell.correlation(name, |n| n.frobenius), 2);
         }
+        let norm = |model: &Model<'_>| Some(model.finding.test.weight_norms.total.spectral.into());
+        if let Some([least, most]) = cell.range(norm) {
+            row.number("spectral_norm_least", least, 2).number("spectral_norm_most", most, 2);
+        }
+        if let Some(fooled) = cell.mean(|model| model.finding.fooled_by_rewirings) {
+            row.number("fooled_by_rewirings", fooled, 3);
+        }
         row
     };
     Table::new(&["dataset", "arch", "layers", "models", MOTIF, DEGREE], cells.iter().map(row))
@@ -116,7 +126,10 @@ pub(super) fn digest(cells: &[Cell<'_>]) -> Table {
         let none = if cell.models.is_empty() { "(none passed the threshold)" } else { "none" };
         row.text("follows", cell.pattern().unwrap_or(none));
         if let Some(fooled) = cell.mean(|model| model.finding.fooled) {
-            row.text("fooled", format!("{:.0}%", 100.0 * fooled));
+            row.text("fooled", percentage(fooled, 0));
+        }
+        if let Some(fooled) = cell.mean(|model| model.finding.fooled_by_rewirings) {
+            row.text("by rewirings", percentage(fooled, 0));
         }
         standing.mark("warning", &mut row);
         row

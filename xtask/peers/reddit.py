@@ -5,7 +5,7 @@
 
 It follows the authors where graphcam does not: each layer has its own head, and an epoch is 50
 batches drawn at random. Each finished fold is kept in `out`, so a run resumes. It prints a row of
-CSV over the folds that are there, in percent.
+CSV over the folds, in percent.
 """
 
 import argparse
@@ -104,9 +104,9 @@ def main() -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     folds = [column for column in rows[0] if column.startswith("fold_")]
     files = [args.out / f"{args.hidden}-{args.epochs}-{fold}.json" for fold in folds]
-    for seed, (fold, file) in enumerate(zip(folds, files, strict=True)):
+    for fold, file in zip(folds, files, strict=True):
         if not file.exists():
-            torch.manual_seed(seed)
+            torch.manual_seed(int(fold.removeprefix("fold_")))
             train, test = (
                 [graphs[int(row["graph"])] for row in rows if row[fold] == part]
                 for part in ("train", "test")

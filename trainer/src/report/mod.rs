@@ -16,6 +16,7 @@ mod structure;
 
 pub(crate) use columns::Columns;
 pub(crate) use explorer::{Page, check_shown};
+pub(crate) use page::{Html, escape};
 pub use picture::{picture, picture_of};
 pub(crate) use ranking::ranking;
 pub(crate) use sentences::{Sentences, graph_title, node_table};

@@ -1,31 +1,36 @@
-//! A page that needs no other file and runs no script.
+//! A study's page, with its warnings, tables and charts.
 
-use std::fmt::Write;
+use std::ops::{Deref, DerefMut};
 
 use super::chart::{Chart, Stroke};
 use super::plan::distinct;
 use super::results::Results;
 use super::standing::Standing;
 use super::table::Table;
-use crate::wording::{counted, printable};
+use crate::report::{Html, escape};
+use crate::wording::counted;
 
-/// Its methods take plain text, unless they say otherwise.
-pub(super) struct Page(String);
+pub(super) struct Page(Html);
 
-pub(super) fn escape(text: &str) -> String {
-    quick_xml::escape::escape(printable(text)).into_owned()
+impl Deref for Page {
+    type Target = Html;
+
+    fn deref(&self) -> &Html {
+        &self.0
+    }
+}
+
+impl DerefMut for Page {
+    fn deref_mut(&mut self) -> &mut Html {
+        &mut self.0
+    }
 }
 
 impl Page {
     /// With the study's title, and a warning if fits are missing or failed, or their figures may
     /// mislead.
     pub fn new(results: &Results<'_>, standings: &[Standing]) -> Self {
-        let (title, style) = (escape(&results.folder.plan.title), include_str!("report.css"));
-        let mut page = Self(format!(
-            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"/>\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n\
-             <title>{title}</title>\n<style>\n{style}</style></head>\n<body><h1>{title}</h1>\n"
-        ));
+        let mut page = Self(Html::titled(&results.folder.plan.title));
         let (status, all) = (&results.status, counted(results.status.fits, "fit"));
         if status.finished < status.fits {
             let text = format!(
@@ -52,15 +57,6 @@ impl Page {
             }
         }
         page
-    }
-
-    pub fn element(&mut self, tag: &str, text: &str) {
-        self.markup(&format!("<{tag}>{}</{tag}>", escape(text)));
-    }
-
-    /// `html` is taken as it is.
-    pub fn markup(&mut self, html: &str) {
-        writeln!(self.0, "{html}").expect("a string takes any write");
     }
 
     /// Folded away under `summary`.
@@ -103,6 +99,6 @@ impl Page {
     }
 
     pub fn finish(self) -> String {
-        self.0 + "</body></html>\n"
+        self.0.finish()
     }
 }

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::kinds::Kinds;
+use super::weighed::Weighed;
 use crate::data::{Dataset, Surroundings};
 
 /// A ball around a hub is no substructure. It stops at the last radius that has at most so many nodes.
@@ -17,9 +18,12 @@ pub(super) struct Occurrence<'c> {
     pub nodes: &'c [u32],
 }
 
+#[derive(Default)]
 pub(super) struct Candidate {
     pub radius: usize,
-    /// The graph of each occurrence, ascending, and where it ends in `balls`.
+    /// The graph of every occurrence, ascending.
+    pub hosts: Vec<u32>,
+    /// For each that is [weighed](Weighed::counts): its graph, and where it ends in `balls`.
     ends: Vec<(u32, usize)>,
     balls: Vec<u32>,
     /// The nodes of all occurrences, each once.
@@ -36,10 +40,9 @@ impl Candidate {
 }
 
 /// The colours of up to this `radius` that occur in at `least` so many graphs, smaller radii first.
-/// Each graph's nodes count from its place in `firsts`.
 pub(super) fn candidates(
     data: &Dataset,
-    firsts: &[usize],
+    weighed: &Weighed,
     kinds: &Kinds,
     radius: usize,
     least: usize,
@@ -58,8 +61,7 @@ pub(super) fn candidates(
                     *count += 1;
                     if *count == least {
                         places.insert(colour, all.len());
-                        let (ends, balls, cover) = Default::default();
-                        all.push(Candidate { radius, ends, balls, cover });
+                        all.push(Candidate { radius, ..Candidate::default() });
                     }
                 }
             }
@@ -75,12 +77,17 @@ pub(super) fn candidates(
             let own = Vec::from_iter(own);
             let ball = surroundings.ball(node, own.len().saturating_sub(1), MOST_NODES);
             for place in own {
-                let Candidate { radius, ends, balls, .. } = &mut all[place];
-                balls.extend(ball.within(*radius).iter().map(|node| firsts[index] as u32 + node));
-                ends.push((index as u32, balls.len()));
+                let Candidate { radius, hosts, ends, balls, .. } = &mut all[place];
+                hosts.push(index as u32);
+                if weighed.counts(index) {
+                    let first = weighed.firsts[index] as u32;
+                    balls.extend(ball.within(*radius).iter().map(|node| first + node));
+                    ends.push((index as u32, balls.len()));
+                }
             }
         }
     }
+    all.retain(|candidate| !candidate.ends.is_empty());
     all.par_iter_mut().for_each(|Candidate { balls, cover, .. }| {
         cover.clone_from(balls);
         cover.sort_unstable();

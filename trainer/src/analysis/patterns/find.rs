@@ -56,7 +56,7 @@ pub fn find_patterns(
     let (kinds, stance) =
         (Kinds::of(&runtime, data), Stance { task, class, versus: options.versus });
     let weighed = Weighed::of(model, data, &kinds, stance, options.against)?;
-    let mut all = candidates(data, &weighed.firsts, &kinds, options.radius.unwrap_or(depth), least);
+    let mut all = candidates(data, &weighed, &kinds, options.radius.unwrap_or(depth), least);
     // What speaks less against the class than others do is a finding only if nothing speaks for it.
     let speaks = |candidate: &Candidate| weighed.sign * weighed.total(&candidate.cover) > 0.0;
     if kinds.grouping == Grouping::Features && all.iter().any(speaks) {

@@ -48,13 +48,9 @@ impl Describer<'_> {
     /// With no merged candidates, and no variance.
     pub fn pattern(&self, runner: &mut Runner<'_>, candidate: &Candidate) -> Result<Pattern> {
         let Self { data, weighed, .. } = *self;
-        let mut graphs = Vec::from_iter(candidate.occurrences().map(|it| it.graph));
-        graphs.dedup();
-        let mut occurrences = Vec::from_iter(candidate.occurrences());
-        if self.grouping != Grouping::Features && graphs.iter().any(|&at| weighed.is_sought(at)) {
-            occurrences.retain(|it| weighed.is_sought(it.graph));
-        }
-        let shares = Vec::from_iter(occurrences.iter().map(|&it| self.share(it)));
+        let graphs = Vec::from_iter(candidate.hosts.chunk_by(u32::eq).map(|same| same[0] as usize));
+        let occurrences = Vec::from_iter(candidate.occurrences());
+        let shares = Vec::from_iter(occurrences.iter().map(|&it| weighed.total(it.nodes)));
         let [share, spread] =
             [mean(&shares), standard_deviation(&shares)].map(|x| x.unwrap_or(0.0));
         let [logit_change, margin_change] = self.changes(runner, &occurrences)?;
@@ -68,7 +64,7 @@ impl Describer<'_> {
             radius: candidate.radius,
             description: with_ends.unwrap_or_else(|| self.in_words(graph, &nodes)),
             smiles: molecule.map(|molecule| molecule.fragment(&atoms, false)),
-            count: candidate.occurrences().len(),
+            count: candidate.hosts.len(),
             graphs: graphs.len(),
             share,
             spread,
@@ -86,10 +82,6 @@ impl Describer<'_> {
                 places: (typical.graph, nodes),
             },
         })
-    }
-
-    fn share(&self, occurrence: Occurrence<'_>) -> f64 {
-        self.weighed.total(occurrence.nodes)
     }
 
     /// Of its nodes in its own graph.

@@ -49,6 +49,8 @@ pub(super) struct Weighed {
     pub is_given: Vec<bool>,
     /// 1 if patterns for the class are sought, and −1 if those against it.
     pub sign: f64,
+    /// Whether a node's measurements decide, and not its kind.
+    is_measured: bool,
 }
 
 impl Weighed {
@@ -79,9 +81,18 @@ impl Weighed {
         }
         let bar = mean(&leads).filter(|_| stance.task == Task::Regress).unwrap_or(0.0);
         let is_given = leads.iter().map(|&lead| lead > bar).collect();
+        let is_measured = kinds.grouping != Grouping::Features;
         let sign = if is_against { -1.0 } else { 1.0 };
-        let mut weighed =
-            Self { stance, firsts, contrast, excess: Vec::new(), margins, is_given, sign };
+        let mut weighed = Self {
+            stance,
+            firsts,
+            contrast,
+            excess: Vec::new(),
+            margins,
+            is_given,
+            sign,
+            is_measured,
+        };
         weighed.excess = weighed.excess(data, kinds);
         Ok(weighed)
     }
@@ -96,10 +107,15 @@ impl Weighed {
         self.is_given[graph] == (self.sign > 0.0)
     }
 
-    /// The ordinary node is the mean of all. Where a node's measurements decide, and not its kind, it
-    /// is the mean of that kind in the graphs of the other side.
+    /// Whether the occurrences in `graph` tell anything. A sensor is also there when it is still.
+    pub fn counts(&self, graph: usize) -> bool {
+        !self.is_measured || self.is_sought(graph)
+    }
+
+    /// The ordinary node is the mean of all. Among measured ones, it is the mean of its kind in the
+    /// graphs of the other side.
     fn excess(&self, data: &Dataset, kinds: &Kinds) -> Vec<f32> {
-        let is_measured = kinds.grouping != Grouping::Features;
+        let is_measured = self.is_measured;
         let mut keys = vec![0; if is_measured { 0 } else { self.contrast.len() }];
         if is_measured {
             keys.extend(data.graphs().iter().flat_map(|graph| kinds.colours(graph, 0).remove(0)));

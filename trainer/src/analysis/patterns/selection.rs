@@ -10,6 +10,8 @@ use super::candidates::Candidate;
 
 /// A wider view of the best candidate has at least this part of its excess, and of its gain.
 const MOST_OF_IT: f64 = 0.6;
+/// It shows over so many times as much in one occurrence.
+const MORE: f64 = 1.25;
 
 pub(super) struct Finding {
     /// The candidate that stands for it.
@@ -89,7 +91,9 @@ impl Selection<'_> {
         };
         let shown =
             |&(at, free): &(usize, Free)| free.excess / candidates[at].occurrences().len() as f64;
-        let lead = all.iter().filter(is_view).max_by(|a, b| shown(a).total_cmp(&shown(b)))?;
+        let views = all.iter().filter(is_view).filter(|it| shown(it) > MORE * shown(&(best, its)));
+        let lead =
+            views.max_by(|a, b| shown(a).total_cmp(&shown(b))).copied().unwrap_or((best, its));
         Some((lead.0, lead.1.strength()))
     }
 

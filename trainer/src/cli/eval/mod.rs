@@ -74,14 +74,15 @@ pub(super) fn load_for(model: &ModelFile, read: &ReadArgs, source: &Path) -> Res
     data::load(source, &options)
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
-    let model = ModelFile::open(&args.model)?;
-    let scores = args.sampling.question(&args.method)?;
-    let progress = Progress::new("reading");
-    let data = load_for(&model, &args.read, &args.data)?;
-    progress.begin("scoring");
-    let (labelled, noun) = (labelled(&model, &data)?, data.level.noun());
-    let (split, mut examples) = match (args.split, test_examples(&model, &data)) {
+/// Those of the `split` that are `labelled`.
+fn examples_to_score(
+    model: &ModelFile,
+    data: &Dataset,
+    split: Option<Split>,
+    labelled: &[usize],
+) -> Result<(Split, Vec<usize>)> {
+    let noun = data.level.noun();
+    let (split, mut examples) = match (split, test_examples(model, data)) {
         (Some(Split::All), _) => (Split::All, (0..data.examples()).collect()),
         (None, Err(_)) => {
             note(format_args!(
@@ -97,6 +98,17 @@ pub(super) fn run(args: Args) -> Result<()> {
     if examples.len() < listed {
         note(format_args!("left out {} without a target", counted(listed - examples.len(), noun)));
     }
+    Ok((split, examples))
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let model = ModelFile::open(&args.model)?;
+    let scores = args.sampling.question(&args.method)?;
+    let progress = Progress::new("reading");
+    let data = load_for(&model, &args.read, &args.data)?;
+    progress.begin("scoring");
+    let (labelled, noun) = (labelled(&model, &data)?, data.level.noun());
+    let (split, examples) = examples_to_score(&model, &data, args.split, &labelled)?;
     let names = output_names(&model, &data)?;
     let class =
         args.class.as_ref().map(|name| find("class", name, names.iter().map(String::as_str)));

@@ -19,7 +19,6 @@ const MOST: [usize; 2] = [1024, 1 << 18];
 const LEAST_GRAPHS: usize = 10;
 /// A class needs this part of the difference to be of the first kind.
 const LEAST_OWN: f64 = 0.2;
-
 /// A smaller part of what stands out against a class in the others' graphs is no difference.
 const LEAST_CLEAR: f64 = 0.1;
 

@@ -1,8 +1,8 @@
 //! From candidates to findings, each of which has its nodes to itself.
 //!
-//! The next finding is the candidate with the greatest *gain*, `(Σ excess)² / nodes`, over the nodes that no
-//! finding has yet: what it carries, times what it carries for each node. A ball that is wider than
-//! its cause loses by the second, and a colour that is narrower than its cause by the first.
+//! The next finding is the candidate with the greatest *gain*, `(Σ excess)² / nodes`, over the nodes
+//! that no finding has yet: what it carries, times what it carries for each node. A ball that is wider
+//! than its cause loses by the second, and a colour that is narrower than its cause by the first.
 
 use rayon::prelude::*;
 

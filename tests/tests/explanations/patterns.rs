@@ -1,7 +1,9 @@
 //! `graphcam patterns`, which is told no ground truth. The tests know it.
 
 use graphcam::data::{self, MOTIF};
-use graphcam_tests::{graphcam, public, repository};
+#[cfg(feature = "torch")]
+use graphcam_tests::public;
+use graphcam_tests::{graphcam, repository};
 use serde_json::{Value, json};
 
 use crate::{AMIDE, graphs, tiny, tiny_of};

@@ -14,7 +14,7 @@ import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -32,7 +32,7 @@ import graphcam
 SETS = {"Mutagenicity": (0, 100), "BA2Motif": (1, 300)}
 SEEDS, GRAPHS, TOP = (0, 1, 2), 100, 0.25
 
-Numbers = np.ndarray[Any, Any]
+Numbers: TypeAlias = np.ndarray[Any, Any]
 #: A score for each node, and for each arc.
 Method = Callable[[Data], tuple[Numbers, Numbers]]
 

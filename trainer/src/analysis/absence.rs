@@ -40,15 +40,14 @@ impl Sight {
     }
 }
 
-/// The classes or labels of that kind, as far as a sample of these `graphs` tells. It goes by the
+/// The classes or labels of that kind, as far as a sample of `data` tells. It goes by the
 /// model's own predictions, and passes over graphs that the model cannot read.
-pub(crate) fn known_by_absence(model: &ModelFile, data: &Dataset, graphs: &[usize]) -> Vec<usize> {
-    let runtime = model.runtime();
-    if runtime.task() == Task::Regress || runtime.is_node_level() || graphs.len() < 2 * LEAST_GRAPHS
-    {
+pub(crate) fn known_by_absence(model: &ModelFile, data: &Dataset) -> Vec<usize> {
+    let (runtime, count) = (model.runtime(), data.graphs().len());
+    if runtime.task() == Task::Regress || runtime.is_node_level() || count < 2 * LEAST_GRAPHS {
         return Vec::new();
     }
-    let (mut sample, mut nodes) = (graphs.to_vec(), 0);
+    let (mut sample, mut nodes) = (Vec::from_iter(0..count), 0);
     Seeded::new(0).shuffle(&mut sample);
     sample.truncate(MOST[0]);
     sample.retain(|&graph| {

@@ -70,7 +70,7 @@ pub fn compare_methods(
         };
         let marks = model.explain_graphs(data, &graphs, |runner, place, result| {
             let (Group { graph, places, .. }, result) = (&groups[place], result?);
-            let of = |runner: &mut _, node| judge.marks(runner, *graph, node, asked.class, &result);
+            let of = |runner: &mut _, node| judge.marks(runner, *graph, node, &result);
             let marks: Result<Vec<_>> = match of_nodes {
                 true => places
                     .par_iter()
@@ -127,12 +127,11 @@ impl Judge<'_> {
         runner: &mut Runner<'_>,
         index: usize,
         node: Option<usize>,
-        class: Option<usize>,
         result: &Explanation<'_>,
     ) -> Result<Vec<Marks>> {
         let graph = &self.data.graphs()[index];
         let scene = self.explainer.scene(graph, node)?;
-        let account = self.explainer.account_of(runner, &scene, class, result)?;
+        let account = self.explainer.account_of(runner, &scene, result)?;
         let [nodes, edges] = [Element::Node, Element::Edge].map(|of| Game::new(&scene, runner, of));
         let (class, ends) = (account.contrast.class, Vec::from_iter(graph.edges()));
         let rankings = [false].into_iter().chain(account.contrast.versus.map(|_| true));

@@ -106,7 +106,7 @@ impl Explainer {
     ) -> Result<Account> {
         let account = self
             .scene(&data.graphs()[index], node)
-            .and_then(|scene| self.account_of(runner, &scene, self.question.class, result));
+            .and_then(|scene| self.account_of(runner, &scene, result));
         account.map_err(|error| error.at(data.place(index)))
     }
 
@@ -124,17 +124,16 @@ impl Explainer {
         }
     }
 
-    /// The same, where `class` stands in for the question's too.
+    /// The same for a `scene` that the caller needs too.
     pub(in crate::analysis) fn account_of(
         &self,
         runner: &mut Runner<'_>,
         scene: &Scene<'_>,
-        class: Option<usize>,
         result: &Explanation<'_>,
     ) -> Result<Account> {
         let Self { question, method, .. } = self;
         let logits = scene.node.and_then(|node| result.of_node(node)).unwrap_or(**result).logits();
-        let contrast = Contrast::of(runner.model().task(), logits, class, question.versus);
+        let contrast = Contrast::of(runner.model().task(), logits, question.class, question.versus);
         let contrast = if question.logit { contrast.alone() } else { contrast };
         let mut by_running = |element| {
             let game = |runner: &Runner<'_>| Game::new(scene, runner, element);

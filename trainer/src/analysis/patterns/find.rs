@@ -1,7 +1,6 @@
 //! From a model and its data to the dictionary.
 
 use graphcam_runtime::Task;
-use rayon::prelude::*;
 
 use super::candidates::{Candidate, candidates};
 use super::dictionary::{Dictionary, PatternOptions};
@@ -67,11 +66,9 @@ pub fn find_patterns(
     let belongs = options.belongs.clone().unwrap_or_else(|| belongs(model, data, class));
     let describer =
         Describer { data, weighed: &weighed, grouping: kinds.grouping, belongs: &belongs, options };
-    let described = findings.par_iter().map_init(
-        || model.runner(),
-        |runner, finding| describer.pattern(runner, &all[finding.lead]),
-    );
-    let mut patterns = described.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let leads = Vec::from_iter(findings.iter().map(|finding| finding.lead));
+    let mut patterns =
+        model.map_graphs(&leads, |runner, lead| describer.pattern(runner, &all[lead]))?;
     tell_apart(&mut patterns, data);
     let variance = |values: &[f64]| standard_deviation(values).unwrap_or(0.0).powi(2);
     let (whole, mut rest) = (variance(&weighed.margins), weighed.margins.clone());
@@ -100,7 +97,7 @@ pub fn find_patterns(
         grouped_by: kinds.grouping,
         measured_edges: kinds.has_measured_edges,
         exact: runtime.is_exact(),
-        by_absence: known_by_absence(model, data, &Vec::from_iter(0..count)).contains(&class),
+        by_absence: known_by_absence(model, data).contains(&class),
         covered: covered as f64 / weighed.contrast.len().max(1) as f64,
         variance_explained: explained(&rest),
         patterns,

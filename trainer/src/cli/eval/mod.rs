@@ -127,7 +127,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         Split::All => None,
     };
     let graphs = Vec::from_iter(Group::all(&data, &examples).iter().map(|group| group.graph));
-    let absent = known_by_absence(&model, &data, &Vec::from_iter(0..data.graphs().len()));
+    let absent = known_by_absence(&model, &data);
     let by_absence = Vec::from_iter(absent.iter().map(|&class| names[class].clone()));
     // Noise grows with the degree, so the ranking of such a class seems to follow that.
     evaluation.pattern.take_if(|pattern| pattern == DEGREE && absent.contains(&class));

@@ -156,10 +156,11 @@ pub(super) fn run(args: Args) -> Result<()> {
         );
     }
     let data = data::load(&args.data, &args.read.options_for(&file)?)?;
-    let all = Vec::from_iter(0..data.graphs().len());
-    let graphs = args.graph.map(|number| data.index(number)).transpose()?;
-    let graphs = graphs.as_ref().map_or(&all[..], std::slice::from_ref);
-    Novelties::of(&file, &data, graphs).warn();
+    let graphs = match args.graph {
+        Some(number) => vec![data.index(number)?],
+        None => (0..data.graphs().len()).collect(),
+    };
+    Novelties::of(&file, &data, &graphs).warn();
 
     if let (Some(path), Some(question)) = (&args.svg, &question) {
         let question = Question { node: args.node_in(&data, graphs[0])?, ..question.clone() };
@@ -212,7 +213,7 @@ pub(super) fn run(args: Args) -> Result<()> {
             }
         }
     }
-    remarks.tell(&model, &known_by_absence(&file, &data, &all));
+    remarks.tell(&model, &known_by_absence(&file, &data));
     Ok(())
 }
 

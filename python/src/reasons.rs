@@ -45,8 +45,7 @@ impl Asked {
         with_examples(py, parts, |mut data| {
             data.find_undirected();
             let bare = model.runner();
-            let explainer =
-                Explainer::new(model.file(), &bare, &self.question).map_err(exception)?;
+            let explainer = Explainer::new(model.file(), &self.question).map_err(exception)?;
             let each = bare.on_all_cores(graphs, |runner, _, graphs| {
                 let spare = &mut bare.clone();
                 runner.explain_batch(&data, graphs, |place, result| {

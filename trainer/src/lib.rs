@@ -17,24 +17,35 @@
 //! The default feature `torch` adds gradient training. All else builds without libtorch.
 
 #![deny(unsafe_code)]
+// For the explorer, the modules that need a system are left out, and with them the only users of much else.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
 pub mod analysis;
+#[cfg(not(target_family = "wasm"))]
 mod architectures;
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod cli;
 mod compile;
 pub mod data;
+#[cfg(not(target_family = "wasm"))]
 pub mod device;
 mod error;
+#[doc(hidden)]
+pub mod explorer;
 mod export;
 mod files;
+#[cfg(not(target_family = "wasm"))]
 pub mod import;
 mod model;
 #[doc(hidden)]
 pub mod program;
+#[cfg(not(target_family = "wasm"))]
 pub mod quantize;
 pub mod report;
+#[cfg(not(target_family = "wasm"))]
 pub mod study;
+#[cfg(not(target_family = "wasm"))]
 pub mod train;
 mod wording;
 

@@ -47,6 +47,15 @@ fn three_graphs(folder: &Path) -> PathBuf {
 }
 
 #[test]
+fn patterns_that_tie_are_all_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = degree_model(folder.path(), ["no", "yes"]);
+    let data = write(folder.path(), &[graph("yes", &[1, 0, 0, 0], &[[0, 1], [0, 2], [0, 3]])]);
+    let printed = graphcam!("eval", model, data).ok().stdout;
+    assert!(printed.contains("pattern   degree = motif\n"), "{printed}");
+}
+
+#[test]
 fn each_figure_follows_its_definition() {
     let folder = tempfile::tempdir().unwrap();
     let (model, data) = (degree_model(folder.path(), ["no", "yes"]), three_graphs(folder.path()));

@@ -35,7 +35,7 @@ fn desk() -> Folder {
     }
     ["explorer", "graphs"].iter().for_each(|name| fs::create_dir(folder.path(name)).unwrap());
     fs::copy(repository("tests/golden/v1/graphs.jsonl"), folder.path("graphs/a.jsonl")).unwrap();
-    let page = r#"<!doctype html><script id="contents" type="application/json"></script>"#;
+    let page = r#"<!doctype html><script id="library" type="application/json"></script>"#;
     folder.write("explorer/index.html", [page]);
     folder.write("s.toml", ["folds = 2\ngrid = [{ arch = 'gesn', layers = 1, hidden = 4 }]"]);
     folder

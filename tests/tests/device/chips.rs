@@ -45,6 +45,7 @@ fn every_shipped_model_gives_the_hosts_bits_on_every_chip() {
         // The graphs are made here, since some of the models' own data is not always at hand.
         let runtime = model.runtime();
         let labels: Vec<_> = runtime.label_names().collect();
+        let is_of_molecules = model.provenance().unwrap().featurizer.is_some();
         let mut random = Random::new(2);
         let graphs = std::iter::repeat_with(|| random.graph());
         let lines = graphs.filter(|graph| (8..=16).contains(&graph.labels.len())).take(4).map(|graph| {
@@ -52,12 +53,17 @@ fn every_shipped_model_gives_the_hosts_bits_on_every_chip() {
             for (index, node) in json["nodes"].as_array_mut().unwrap().iter_mut().enumerate() {
                 *node = json!({"id": index, "label": labels.get(graph.labels[index]).unwrap_or(&"none")});
                 if runtime.attributes() > 0 {
-                    node["x"] = json!(vec![graph.attributes[index][0]; runtime.attributes()]);
+                    // An atom's attributes pick rows of tables.
+                    let x = if is_of_molecules { (index % 2) as f32 } else { graph.attributes[index][0] };
+                    node["x"] = json!(vec![x; runtime.attributes()]);
                 }
             }
             for (index, edge) in json["edges"].as_array_mut().unwrap().iter_mut().enumerate() {
                 if let Some(bond) = runtime.edge_label_names().nth(index % runtime.edge_labels().max(1)) {
                     edge["label"] = json!(bond);
+                }
+                if runtime.edge_attributes() > 0 {
+                    edge["x"] = json!(vec![index % 2; runtime.edge_attributes()]);
                 }
             }
             json["multigraph"] = json!(runtime.keeps_parallel_arcs());

@@ -1,6 +1,7 @@
 //! `explain`, `patterns`, `explore`, and `verify --emulate wasm`. The explorer's pages themselves are
 //! tested in explorer/test.
 
+mod engine;
 mod explain;
 mod methods;
 mod patterns;

@@ -4,6 +4,7 @@ mod file;
 #[cfg(feature = "torch")]
 mod findings;
 mod folder;
+mod report;
 mod sharing;
 
 use std::collections::BTreeMap;

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::fidelity::{self, Fidelity};
-use super::methods::{Element, Explainer, Game, Method, Question, Scores};
+use super::methods::{Explainer, Game, Method, Question, Scores};
 use super::plausibility::{self, Plausibility, Score};
 use super::selection::truth_for;
 use crate::data::examples::Group;
 use crate::data::targets::Truth;
-use crate::data::{Dataset, Level};
+use crate::data::{Dataset, Element, Level};
 use crate::{ModelFile, Result, Runner};
 
 /// One row of [`compare_methods`].
@@ -62,12 +62,8 @@ pub fn compare_methods(
     for &method in methods {
         let (node, edges) = (of_nodes.then_some(0), !patterns.is_empty());
         let asked = Question { method: Some(method), node, edges, ..question.clone() };
-        let judge = Judge {
-            explainer: Explainer::new(model, &model.runner(), &asked)?,
-            data,
-            patterns: &patterns,
-            top,
-        };
+        let judge =
+            Judge { explainer: Explainer::new(model, &asked)?, data, patterns: &patterns, top };
         let marks = model.explain_graphs(data, &graphs, |runner, place, result| {
             let (Group { graph, places, .. }, result) = (&groups[place], result?);
             let of = |runner: &mut _, node| judge.marks(runner, *graph, node, &result);

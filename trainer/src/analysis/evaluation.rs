@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::attribution::best_auroc;
 use super::fidelity::{self, Fidelity};
-use super::methods::{Element, Explainer, Game, Question};
+use super::methods::{Explainer, Game, Question};
 use super::metrics::{Answer, ClassFigures, Metrics, groups_with_truth, measure};
 use super::norms::WeightNorms;
 use super::plausibility::{self, Plausibility, Score};
 use super::selection::{labelled, truth_for};
 use crate::data::targets::Truth;
-use crate::data::{Dataset, Level};
+use crate::data::{Dataset, Element, Level};
 use crate::program::Task;
 use crate::wording::find;
 use crate::{Error, ModelFile, Result};
@@ -63,7 +63,7 @@ pub struct Evaluation {
     pub plausibility: BTreeMap<String, Plausibility>,
     /// By pattern, over all graphs, each with the CAM of its own class. Only for classes.
     pub plausibility_all: BTreeMap<String, Plausibility>,
-    /// The pattern with the highest `plausibility`, unless none is above chance.
+    /// The pattern with the highest `plausibility`, unless none is above chance. Of equals, the first.
     pub pattern: Option<String>,
     /// Over the graphs of `class`, if it was asked for.
     pub fidelity: Option<Fidelity>,
@@ -237,11 +237,8 @@ pub fn evaluate(
         data.featurizer().is_some() && data.graphs().iter().any(|graph| !graph.masks.is_empty());
     let graphs = Vec::from_iter(groups.iter().map(|group| group.graph));
     let Question { method, samples, seed, .. } = options.scores;
-    let explainer = Explainer::new(
-        model,
-        &model.runner(),
-        &Question { method, samples, seed, ..Question::default() },
-    )?;
+    let explainer =
+        Explainer::new(model, &Question { method, samples, seed, ..Question::default() })?;
     let outcomes = model.explain_graphs(data, &graphs, |runner, group, result| {
         let index = groups[group].graph;
         let (result, graph) = (result?, &data.graphs()[index]);

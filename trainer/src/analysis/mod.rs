@@ -37,7 +37,7 @@ pub(crate) use metrics::{Metrics, measure};
 pub use norms::{LayerNorms, MatrixNorms, Norms, WeightNorms};
 pub use patterns::{Dictionary, Example, Grouping, Pattern, PatternOptions, find_patterns};
 pub use plausibility::Plausibility;
-pub(crate) use plausibility::{DEGREE, ground_truth, mask};
+pub(crate) use plausibility::{DEGREE, aurocs, ground_truth, mask};
 pub(crate) use repeats::{Overlap, Repeats};
 pub(crate) use selection::{labelled, output_names};
 pub use selection::{test_examples, test_graphs};

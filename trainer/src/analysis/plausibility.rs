@@ -1,7 +1,7 @@
 //! How well CAM matches a pattern: the mean over graphs of its AUROC against the pattern's nodes.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -75,6 +75,12 @@ pub(crate) fn ground_truth(data: &Dataset) -> Vec<&str> {
 pub(crate) fn mask<'g>(graph: &'g Graph, pattern: &str) -> Option<Cow<'g, [bool]>> {
     let busy = || (0..graph.nodes()).map(|node| graph.neighbours(node).len() >= HIGH_DEGREE);
     graph.mask(pattern).map(Cow::Borrowed).or_else(|| (pattern == DEGREE).then(|| busy().collect()))
+}
+
+/// The AUROC of `scores` against each pattern of `graph`, where it is defined.
+pub(crate) fn aurocs(graph: &Graph, scores: &[f32]) -> BTreeMap<String, Option<f64>> {
+    let patterns = graph.masks.keys().map(String::as_str).chain([DEGREE]);
+    patterns.map(|name| (name.into(), score(graph, name, scores).map(|it| it.cam))).collect()
 }
 
 /// `None` where AUROC is undefined.

@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use super::data::{self, ReadArgs};
 use super::guard::{self, Guard, Product};
 use super::output;
+use crate::data::ReadOptions;
 use crate::device::find_firmware;
-use crate::report::{Page, check_shown};
+use crate::explorer::{Page, Shelf};
+use crate::report::graph_title;
 use crate::wording::counted;
 use crate::{ModelFile, Result, files};
 
 /// Write one HTML file in which to see, edit and compare explanations, with no network
 #[derive(clap::Args)]
 #[command(after_help = "\
-The file holds the models and the graphs, so whoever gets it has them too.
+The file holds the models and the graphs with all their keys, so whoever gets it has them too.
 
 Example:
   graphcam explore models/ba2grid-gin1.gcam models/ba2grid-gin3.gcam --data ba2grid --out page.html")]
@@ -61,17 +63,9 @@ pub(super) fn run(args: Args) -> Result<()> {
                 "only some of these models were trained on one-way arcs; choose --directed or \
                  --undirected for all",
             ));
-        } else if own.expected.headings.node_columns != options.expected.headings.node_columns {
-            return Err(crate::Error::new(
-                "these models read different columns; make a page for each",
-            ));
-        } else if (own.featurizer, own.chirality) != (options.featurizer, options.chirality) {
-            return Err(crate::Error::new(
-                "these models have different featurizers; make a page for each",
-            ));
         }
     }
-    let data = data::load(&args.data, &options)?;
+    let data = data::load(&args.data, &ReadOptions { keeps_documents: true, ..options })?;
     let graphs = args.graph.into_iter().map(|number| data.index(number));
     let (mut graphs, total) = (graphs.collect::<Result<Vec<_>>>()?, data.graphs().len());
     if graphs.is_empty() {
@@ -83,13 +77,16 @@ pub(super) fn run(args: Args) -> Result<()> {
             ));
         }
     }
+    let mut shelf = Shelf::of(&data, &graphs, &args.read.options_with_all_columns());
+    for (sheet, &index) in shelf.graphs.iter_mut().zip(&graphs) {
+        let class = sheet.truth.as_ref().map(|class| format!(", class {class}"));
+        sheet.name = graph_title(&data, index) + &class.unwrap_or_default();
+    }
     // A model that cannot read these graphs should be noticed here, and not by whoever gets the page.
     for ((_, model), path) in models.iter().zip(&args.models) {
-        check_shown(model).map_err(|error| error.at(path.display()))?;
-        let tried = model.explain_graphs(&data, &graphs, |_, _, result| result.map(drop));
-        tried.map_err(|error| error.at(path.display()))?;
+        shelf.check(model).map_err(|error| error.at(args.data.display()).at(path.display()))?;
     }
-    let page = Page { models: &models, data: &data, graphs: &graphs, note: args.note.as_deref() };
+    let page = Page { models: &models, shelf: &shelf, note: args.note.as_deref() };
     let html = page.html(&template)?;
     files::write_atomically(&args.out, &html)?;
     output::print(format_args!(

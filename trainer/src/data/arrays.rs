@@ -144,6 +144,7 @@ impl Arrays<'_> {
             class: None,
             masks: Default::default(),
             written: None,
+            kept: None,
         }
     }
 }

@@ -51,6 +51,14 @@ pub(crate) enum NodeIds {
     Listed(Vec<NodeId>),
 }
 
+/// What a graph is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Element {
+    Node,
+    Edge,
+}
+
 /// What a molecule is besides a graph.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Written {
@@ -61,6 +69,15 @@ pub(crate) struct Written {
     pub elements: Vec<&'static str>,
     /// For each SMARTS pattern, the atoms of each match.
     pub matches: Vec<Vec<Vec<u32>>>,
+}
+
+/// All that a file says of one graph, as node-link JSON.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kept {
+    /// The file's own text.
+    Verbatim(String),
+    /// From GraphML or tables, under their keys.
+    Converted(String),
 }
 
 /// A graph with its raw features, its class and its ground truth.
@@ -101,6 +118,8 @@ pub struct Graph {
     /// Ground truth by pattern. The data's own `gt` is `motif`.
     pub(crate) masks: BTreeMap<String, Vec<bool>>,
     pub(crate) written: Option<Box<Written>>,
+    /// Only if the options ask for it, and the format has keys.
+    pub(crate) kept: Option<Box<Kept>>,
 }
 
 impl Graph {
@@ -140,6 +159,7 @@ impl Graph {
             class: None,
             masks: BTreeMap::new(),
             written: None,
+            kept: None,
         }
     }
 
@@ -272,6 +292,7 @@ impl Graph {
             class: self.class,
             masks: masks.collect(),
             written: None,
+            kept: None,
         }
     }
 

@@ -10,6 +10,31 @@ pub(crate) struct Headings {
     pub edge_columns: Vec<String>,
     /// Only a sensor log has it.
     pub log: Option<LogKeys>,
+    pub keys: NamedKeys,
+}
+
+/// The keys that took the place of `label` and `weight`.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+#[allow(missing_docs)]
+pub struct NamedKeys {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edge_label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edge_weight: Option<String>,
+}
+
+impl NamedKeys {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// `key`, unless it is the `usual` one or only counts a table's columns.
+pub(super) fn unusual(key: &str, usual: &str) -> Option<String> {
+    (!same_key(key, usual) && key.parse::<usize>().is_err()).then(|| key.into())
 }
 
 /// The columns of a sensor log that are no features.
@@ -34,7 +59,7 @@ pub(crate) struct Expected {
 }
 
 /// The key whose list holds the column `name`.
-pub(super) fn list_of(name: &str) -> Option<&str> {
+pub(crate) fn list_of(name: &str) -> Option<&str> {
     let (key, item) = name.strip_suffix(']')?.rsplit_once('[')?;
     item.parse::<usize>().is_ok().then_some(key)
 }

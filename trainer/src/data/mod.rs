@@ -11,6 +11,7 @@ mod dataset;
 mod edge_list;
 pub(crate) mod examples;
 pub(crate) mod fetch;
+mod flags;
 mod generate;
 mod graph;
 mod headings;
@@ -30,7 +31,7 @@ mod surroundings;
 pub(crate) mod targets;
 #[cfg(test)]
 mod tests;
-mod value;
+pub(crate) mod value;
 pub(crate) mod write;
 
 pub use annotated::Annotated;
@@ -39,15 +40,17 @@ pub(crate) use arcs::ArcsRef;
 pub use arrays::Arrays;
 pub(crate) use cut::{Cut, Cutter};
 pub use dataset::Dataset;
+pub(crate) use flags::ReadArgs;
 pub use generate::BuiltIn;
+pub(crate) use graph::{Element, Kept};
 pub use graph::{Graph, MOTIF, NodeId};
+pub(crate) use headings::{Expected, Headings, list_of};
 #[doc(hidden)]
-pub use headings::LogKeys;
-pub(crate) use headings::{Expected, Headings};
+pub use headings::{LogKeys, NamedKeys};
 pub(crate) use molecules::Recipe;
 pub use options::{Format, Level, ReadOptions};
 pub(crate) use reach::Reach;
-pub(crate) use read::{Opened, Row, Rows, limits, open};
+pub(crate) use read::{Opened, Outline, Row, Rows, limits, open, parse_together};
 pub use read::{load, parse};
 pub(crate) use rewire::Rewirer;
 pub(crate) use skeleton::Skeleton;

@@ -79,6 +79,7 @@ impl Recipe {
             class: None,
             masks,
             written: Some(Box::new(Written { smiles, row, line: None, elements, matches })),
+            kept: None,
         })
     }
 

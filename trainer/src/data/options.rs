@@ -108,6 +108,12 @@ pub struct ReadOptions {
     /// takes it from an imported model.
     #[serde(skip)]
     pub(crate) one_way_arcs: bool,
+    /// Each graph [keeps](super::graph::Kept) all that its file says of it.
+    #[serde(skip)]
+    pub(crate) keeps_documents: bool,
+    /// The text is one graph of data that has been read whole, so it may lack a key that is named.
+    #[serde(skip)]
+    pub(crate) is_excerpt: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -46,7 +46,7 @@ const NO_NUMBER: &str =
     "a number is missing (NaN, NA or null), and a model needs them all; write one in its place";
 
 /// Appends the numbers of `1.5`, `1, 2`, `[1, 2]` or NumPy's `[1. 2.]`.
-pub(super) fn numbers(text: &str, into: &mut Vec<f32>) -> Result<(), String> {
+pub(crate) fn numbers(text: &str, into: &mut Vec<f32>) -> Result<(), String> {
     // Most are one plain number, which needs no search for what parts a list.
     if let Some(number) = text.parse::<f32>().ok().filter(|number| number.is_finite()) {
         into.push(number);
@@ -122,7 +122,7 @@ pub(super) fn folded(name: &str) -> String {
 }
 
 /// A class or a label. `1.0` and `+1` are `1`, but `01` stays a name of its own.
-pub(super) fn category(text: &str) -> Cow<'_, str> {
+pub(crate) fn category(text: &str) -> Cow<'_, str> {
     let text = text.trim();
     let is_respelled = text.starts_with('+') || text.contains(['.', ',']);
     // `1,000` and `1.000` may be a thousand, so they are not merged with 1.

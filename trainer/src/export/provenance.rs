@@ -10,7 +10,7 @@ use graphcam_chem::Featurizer;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Dataset, Level, LogKeys};
+use crate::data::{Dataset, Level, LogKeys, NamedKeys};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub struct Provenance {
     /// How its sensor log was laid out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<LogKeys>,
+    /// Where its data had labels and weights.
+    #[serde(skip_serializing_if = "NamedKeys::is_empty")]
+    pub keys: NamedKeys,
     /// What a node's attributes are made of, in order, if the model came from Python.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub node_fields: Vec<Field>,

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use graphcam_runtime::format::{Header, tag};
 use graphcam_runtime::{Explanation, Model};
@@ -23,7 +24,15 @@ use crate::{Error, Result, files};
 /// ```
 #[derive(Clone)]
 pub struct ModelFile {
-    bytes: AlignedBytes,
+    checked: Arc<Checked>,
+}
+
+self_cell::self_cell! {
+    struct Checked {
+        owner: AlignedBytes,
+        #[covariant]
+        dependent: Model,
+    }
 }
 
 impl ModelFile {
@@ -53,9 +62,9 @@ impl ModelFile {
     ///
     /// When they are not a whole and sound model.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let bytes = AlignedBytes::new(bytes);
-        Model::from_bytes(bytes.get()).map_err(Error::new)?;
-        Ok(Self { bytes })
+        let checked =
+            Checked::try_new(AlignedBytes::new(bytes), |own| Model::from_bytes(own.get()));
+        Ok(Self { checked: Arc::new(checked.map_err(Error::new)?) })
     }
 
     /// Writes the file in one step: a failure leaves an existing file as it was.
@@ -78,12 +87,12 @@ impl ModelFile {
 
     /// The file's bytes.
     pub fn bytes(&self) -> &[u8] {
-        self.bytes.get()
+        self.checked.borrow_owner().get()
     }
 
-    /// The model as the runtime sees it. Each call checks the whole file again, so keep the result.
+    /// The model as the runtime sees it.
     pub fn runtime(&self) -> Model<'_> {
-        Model::from_bytes(self.bytes()).expect("the bytes were checked when they were taken")
+        *self.checked.borrow_dependent()
     }
 
     /// What runs this model on graphs of any size.

@@ -4,8 +4,8 @@ use graphcam_runtime::format::tag;
 
 use super::file::ModelFile;
 use crate::Result;
-use crate::data::{Dataset, Expected, Graph, Headings};
-use crate::export::{Schema, ranges_section};
+use crate::data::{Dataset, Expected, Graph, Headings, ReadOptions};
+use crate::export::{Provenance, Schema, ranges_section};
 
 impl ModelFile {
     /// `data` with the columns that this model reads, found by name and put in its order.
@@ -46,8 +46,13 @@ impl ModelFile {
     /// When the model cannot read one of the graphs.
     pub fn with_schema_of(&self, data: &Dataset) -> Result<Self> {
         let model = self.trained_on(data, &self.readable(data)?)?;
-        let Some(log) = &data.headings.log else { return Ok(model) };
-        let provenance = crate::Provenance { log: Some(log.clone()), ..self.provenance()? };
+        let Headings { log, keys, .. } = data.headings.clone();
+        if log.is_none() && keys.is_empty() {
+            return Ok(model);
+        }
+        let old = self.provenance()?;
+        let keys = if keys.is_empty() { old.keys.clone() } else { keys };
+        let provenance = Provenance { log: log.or(old.log.clone()), keys, ..old };
         let json = serde_json::to_vec(&provenance).map_err(crate::Error::new)?;
         model.with_section(tag::PROVENANCE, Some(&json))
     }
@@ -98,18 +103,31 @@ impl ModelFile {
         tags.into_iter().try_fold(self, |model, tag| model.with_section(tag, original.section(tag)))
     }
 
+    /// `options`, so changed that this model sees keys, arcs and molecules as it did in training.
+    pub(crate) fn adapt(&self, options: ReadOptions) -> ReadOptions {
+        let Provenance { one_way_arcs, featurizer, .. } = self.provenance().unwrap_or_default();
+        ReadOptions {
+            one_way_arcs,
+            expected: self.expected(),
+            needs_featurizer: true,
+            featurizer: featurizer.map(|own| own.columns).or(options.featurizer),
+            chirality: featurizer.map_or(options.chirality, |own| own.chirality),
+            ..options
+        }
+    }
+
     /// How its data was laid out in training.
     pub(crate) fn expected(&self) -> Expected {
         let model = self.runtime();
         let Schema { node_columns, edge_columns, labels_are_ids, skeleton } =
             Schema::of_model(&model);
-        let log = self.provenance().unwrap_or_default().log;
+        let Provenance { log, keys, .. } = self.provenance().unwrap_or_default();
         // A skeleton has no edge data.
         let reads_edges =
             model.edge_attributes() + model.edge_labels() > 0 || model.reads_edge_weights();
         let skeleton = skeleton.filter(|_| !reads_edges);
         Expected {
-            headings: Headings { node_columns, edge_columns, log },
+            headings: Headings { node_columns, edge_columns, log, keys },
             labels_are_ids,
             skeleton,
         }

@@ -2,8 +2,8 @@
 
 mod columns;
 mod dictionary;
-mod explorer;
 mod layout;
+mod line;
 mod marks;
 mod network;
 mod page;
@@ -15,8 +15,9 @@ mod shading;
 mod structure;
 
 pub(crate) use columns::Columns;
-pub(crate) use explorer::{Page, check_shown};
+pub(crate) use line::Line;
 pub(crate) use page::{Html, escape};
 pub use picture::{picture, picture_of};
 pub(crate) use ranking::ranking;
 pub(crate) use sentences::{Sentences, graph_title, node_table};
+pub(crate) use structure::formula;

@@ -53,6 +53,12 @@ pub(super) fn draw(graph: &Graph, shading: Shading<'_>) -> Option<(Group, Point)
     }
     let middles = shading.removed.iter().map(|&bond| ends(bond).iter().sum::<Point>() / 2.0);
     let crosses = Vec::from_iter(middles.map(|middle| cross([middle; 2])));
+    let (ink, size) = formula(drawing, INK);
+    Some((crosses.into_iter().fold(group.add(ink), Group::add), size))
+}
+
+/// The lines and letters alone, and their size.
+pub(crate) fn formula(drawing: Drawing, colour: &str) -> (Group, Point) {
     let at = |[x, y]: [f64; 2]| format!("{x:.1} {y:.1}");
     let (mut lines, mut wedges, mut ink) = (String::new(), String::new(), Group::new());
     for mark in drawing.marks {
@@ -63,11 +69,11 @@ pub(super) fn draw(graph: &Graph, shading: Shading<'_>) -> Option<(Group, Point)
             _ => {}
         }
     }
-    let lines = Path::new().set("d", lines).set("stroke", INK).set("stroke-width", 1.6);
+    let lines = Path::new().set("d", lines).set("stroke", colour).set("stroke-width", 1.6);
     let mut ink = ink
         .add(lines.set("stroke-linecap", "round"))
         .add(Path::new().set("d", wedges))
-        .set("fill", INK)
+        .set("fill", colour)
         .set("font-family", "Arial, Helvetica, sans-serif")
         .set("font-size", Drawing::LETTERS)
         // The discs beneath give the tooltips.
@@ -81,7 +87,7 @@ pub(super) fn draw(graph: &Graph, shading: Shading<'_>) -> Option<(Group, Point)
             caption.set("x", format!("{:.1}", size.x / 2.0)).set("y", format!("{:.1}", size.y)),
         );
     }
-    Some((crosses.into_iter().fold(group.add(ink), Group::add), size))
+    (ink, size)
 }
 
 /// As markup: the svg crate would put a line break, and so a space, between the parts. They hold only

@@ -9,6 +9,8 @@ use crate::wording::printable;
 const SIZE: [f64; 2] = [300.0, 250.0];
 const ACROSS: [f64; 2] = [46.0, 288.0];
 const UP: [f64; 2] = [210.0, 42.0];
+const LINE: f64 = 13.0;
+const SUBTITLE_LETTERS: usize = 46;
 const GREY: &str = "#59636e";
 
 /// Okabe and Ito's colours, which stay apart in colour blindness.
@@ -88,8 +90,12 @@ impl Chart {
         let across = Axis::over(points.clone().map(|point| point[0]), self.x_whole);
         let up = Axis::over(points.map(|point| point[1]).chain(self.y_range), false);
         let middle = |[from, to]: [f64; 2]| (from + to) / 2.0;
+        // The chart grows upwards to hold a long subtitle. It parts after a comma.
+        let joined = self.subtitle.replace(' ', "\u{a0}").replace(",\u{a0}", ", ");
+        let subtitle = textwrap::wrap(&joined, SUBTITLE_LETTERS);
+        let top = LINE * (1.0 - subtitle.len() as f64);
         let mut chart = Document::new()
-            .set("viewBox", (0, 0, SIZE[0], SIZE[1]))
+            .set("viewBox", (0, top, SIZE[0], SIZE[1] - top))
             .set("role", "img")
             .set("font-size", 11)
             .set("text-anchor", "middle")
@@ -97,10 +103,17 @@ impl Chart {
                 "{}: {} by {}",
                 self.title, self.y_label, self.x_label
             ))))
-            .add(label(&self.title, SIZE[0] / 2.0, 14.0).set("font-size", 13).set("fill", "#111"))
-            .add(label(&self.subtitle, SIZE[0] / 2.0, 30.0))
+            .add(
+                label(&self.title, SIZE[0] / 2.0, top + 14.0)
+                    .set("font-size", 13)
+                    .set("fill", "#111"),
+            )
             .add(label(self.x_label, middle(ACROSS), SIZE[1] - 6.0))
             .add(label(self.y_label, -middle(UP), 12.0).set("transform", "rotate(-90)"));
+        for (line, row) in subtitle.iter().zip(0..) {
+            let y = top + 30.0 + LINE * f64::from(row);
+            chart.append(label(&line.replace('\u{a0}', " "), SIZE[0] / 2.0, y));
+        }
         for (y, tick) in up.ticks(UP) {
             let line = Line::new().set("x1", ACROSS[0]).set("x2", ACROSS[1]);
             chart.append(line.set("y1", y).set("y2", y).set("stroke", "#e6eaef"));

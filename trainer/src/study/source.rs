@@ -201,6 +201,12 @@ fn overlap(data: &Dataset, splits: &[Split]) -> Overlap {
 }
 
 impl Example {
+    /// A molecule's row in its table, where the rows that were skipped count too.
+    pub fn row(&self) -> usize {
+        let graph: serde_json::Value = serde_json::from_str(&self.node_link).unwrap_or_default();
+        graph["graph"]["row"].as_u64().map_or(self.index, |row| row as usize)
+    }
+
     /// By size and ground truth alone, before any model has seen it.
     fn choose(data: &Dataset, test: &[usize], class: usize) -> Option<Self> {
         let unmarked = |graph: &Graph| !graph.masks.values().any(|mask| mask.contains(&true));

@@ -84,6 +84,7 @@ impl<'d, 'a> Problem<'d, 'a> {
             seed: Some(self.settings.seed),
             split: (!test.is_empty()).then(|| TestSplit::new(self.data, test)),
             log: self.data.headings.log.clone(),
+            keys: self.data.headings.keys.clone(),
             norms,
             ..Provenance::default()
         }

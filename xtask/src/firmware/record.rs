@@ -109,6 +109,7 @@ fn data_of<'m>(sh: &Shell, model: &'m Path) -> Option<(&'m str, PathBuf)> {
     let name = model.file_name()?.to_str()?.strip_suffix(".gcam")?;
     let data = match name.split_once('-')?.0 {
         built_in @ ("ba2grid" | "ba2motif" | "gridhouse") => built_in.into(),
+        "esol" => Path::new(&sh.var_os("GRAPHCAM_DATA")?).join("data/molecules/ESOL.csv"),
         public => {
             Path::new(&sh.var_os("GRAPHCAM_DATA")?).join("data/tu").join(public.to_uppercase())
         }

@@ -3,12 +3,12 @@
 use graphcam_runtime::{Explanation, Prediction};
 
 use super::counterfactual::{self, Counterfactual};
-use super::game::{Element, Game, Scene};
+use super::game::{Game, Scene};
 use super::question::{Method, Question};
 use super::scores::Scores;
 use super::{occlusion, shapley};
 use crate::analysis::contrast::Contrast;
-use crate::data::{Dataset, Graph};
+use crate::data::{Dataset, Element, Graph};
 use crate::{Error, ModelFile, Result, Runner};
 
 /// Why a model made one prediction.
@@ -75,7 +75,7 @@ pub fn explain(
     question: &Question,
 ) -> Result<Account> {
     let mut runner = model.runner();
-    let (explainer, mut spare) = (Explainer::new(model, &runner, question)?, runner.clone());
+    let (explainer, mut spare) = (Explainer::new(model, question)?, runner.clone());
     explainer.account(&mut spare, data, index, question.node, &runner.explain(data, index)?)
 }
 
@@ -88,9 +88,9 @@ pub struct Explainer {
 }
 
 impl Explainer {
-    /// `runner` is one of `model`, whose file is then not checked again.
-    pub fn new(model: &ModelFile, runner: &Runner<'_>, question: &Question) -> Result<Self> {
-        let runtime = runner.model();
+    /// Fails for a question that does not suit the model.
+    pub fn new(model: &ModelFile, question: &Question) -> Result<Self> {
+        let runtime = &model.runtime();
         let radius = if runtime.is_node_level() { model.program()?.radius() } else { None };
         Ok(Self { question: question.clone(), method: question.method_for(runtime)?, radius })
     }

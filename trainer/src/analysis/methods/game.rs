@@ -3,7 +3,7 @@
 use graphcam_runtime::Prediction;
 use rayon::prelude::*;
 
-use crate::data::{Cut, Cutter, Graph, Surroundings};
+use crate::data::{Cut, Cutter, Element, Graph, Surroundings};
 use crate::{Error, Result, Runner};
 
 /// Nodes and arcs, over all runs for one graph. That takes a core a few minutes.
@@ -13,12 +13,6 @@ const BATCH_WORK: usize = 1 << 14;
 /// A larger graph is cropped to what the explained node can see. A smaller one is not, so that its
 /// sums keep their order, and their last bits.
 const MOST_UNCROPPED: usize = 1000;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::analysis) enum Element {
-    Node,
-    Edge,
-}
 
 /// One prediction's graph, and what of it can matter.
 pub(in crate::analysis) struct Scene<'g> {

@@ -10,6 +10,6 @@ mod shapley;
 
 pub use account::{Account, Explainer, explain};
 pub use counterfactual::Counterfactual;
-pub(super) use game::{Element, Game, Scene};
+pub(super) use game::{Game, Scene};
 pub use question::{Method, Question};
 pub use scores::Scores;

@@ -6,10 +6,10 @@ use super::candidates::{Candidate, Occurrence};
 use super::dictionary::{Example, Pattern, PatternOptions};
 use super::kinds::Grouping;
 use super::weighed::Weighed;
-use crate::analysis::methods::{Element, Game, Scene};
+use crate::analysis::methods::{Game, Scene};
 use crate::analysis::statistics::{mean, standard_deviation};
 use crate::data::seeded::Seeded;
-use crate::data::{Dataset, Graph, Surroundings};
+use crate::data::{Dataset, Element, Graph, Surroundings};
 use crate::wording::counted;
 use crate::{Result, Runner};
 

@@ -91,7 +91,11 @@ impl Report {
             Some(name) if found.plausibility.len() == 1 => {
                 format!("{name} (the only one to compare with: the data has no ground truth)")
             }
-            Some(name) => name.clone(),
+            Some(name) => {
+                let best = found.plausibility[name].mean;
+                let equals = found.plausibility.iter().filter(|(_, pattern)| pattern.mean == best);
+                Vec::from_iter(equals.map(|(name, _)| name.as_str())).join(" = ")
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Which of a record's properties become features, targets and ground truth: the options choose.
 
 use super::edge_data::{Part, WAY_OUT};
+use super::keep::kept;
 use super::keys::{find, same_key};
 use super::node_data::{agree, is_node_target};
 use super::notes::Owner;
@@ -10,6 +11,7 @@ use super::sheet::{Fault, Sheet, lacking};
 use crate::Result;
 use crate::data::edge_list::EdgeList;
 use crate::data::graph::NodeIds;
+use crate::data::headings::unusual;
 use crate::data::names::coded;
 use crate::data::value;
 use crate::data::{Annotated, Level};
@@ -19,15 +21,21 @@ impl Reader<'_> {
     /// Notes that an edge has `key`, and tells whether its value is needed.
     pub(super) fn wants_of_edge(&mut self, key: &str) -> bool {
         self.notes.key(Owner::Edge, key, false);
-        self.edge_keys.iter().any(|wanted| same_key(wanted, key))
+        self.needs_of_edge(key)
+    }
+
+    pub(super) fn needs_of_edge(&self, key: &str) -> bool {
+        self.options.keeps_documents || self.edge_keys.iter().any(|wanted| same_key(wanted, key))
     }
 
     /// Adds `record` to the data set.
     pub(super) fn add_record(&mut self, mut record: Record<'_>) -> Result<()> {
         self.gather(&record)?;
+        let document = self.options.keeps_documents.then(|| kept(&record, self.options));
         let graph = self.take_edges(&mut record)?;
         let mut graph = self.with_node_data(graph, &record).map_err(|f| record.at_node(f))?;
         self.describe(&mut graph, &record);
+        graph.graph.kept = document.map(Box::new);
         graph.graph.ids = NodeIds::Listed(record.ids);
         self.add(graph).map_err(|error| error.at(&record.text.origin))
     }
@@ -50,10 +58,9 @@ impl Reader<'_> {
         })?;
         record.edge_data = Sheet::default();
         list.ends = std::mem::take(&mut record.edges);
-        let has_one_way = record.two_way.contains(&false);
-        let directed = self.options.directed.unwrap_or(has_one_way);
-        list.is_multigraph = record.is_multigraph && !has_one_way;
-        if directed && has_one_way && record.two_way.contains(&true) {
+        let directed = record.is_directed(self.options);
+        list.is_multigraph = record.pairs_no_edges();
+        if directed && record.has_both_kinds() {
             list.two_way = std::mem::take(&mut record.two_way);
         }
         self.graph_of_edges(record.nodes(), list, directed).map_err(|e| e.at(&record.text.origin))
@@ -67,7 +74,9 @@ impl Reader<'_> {
         part: Part,
         read: impl FnOnce(&Sheet, &[&str], Option<usize>) -> Result<(T, usize), Fault>,
     ) -> Result<T> {
-        let (sheet, mut wanted) = (&record.edge_data, part.keys(self.options, part.usual_key()));
+        let sheet = &record.edge_data;
+        let expected = part.expected(self.options).filter(|key| sheet.key(key).is_some());
+        let mut wanted = part.keys(self.options, expected.unwrap_or(part.usual_key()));
         if part == Part::Attributes && part.named(self.options).is_empty() {
             let expected = sheet.keys_of(&self.options.expected.headings.edge_columns);
             let expected = expected.map_err(|fault| record.at_edge(fault))?;
@@ -85,6 +94,11 @@ impl Reader<'_> {
             }
             self.edge_findings.lacks(part, fault);
             return Ok(T::default());
+        }
+        match part {
+            Part::Labels => self.headings.keys.edge_label = unusual(keys[0], part.usual_key()),
+            Part::Attributes => {}
+            Part::Weights => self.headings.keys.edge_weight = unusual(keys[0], part.usual_key()),
         }
         if part != Part::Labels {
             sheet.watch(&keys, Owner::Edge, &mut self.notes);
@@ -110,9 +124,7 @@ impl Reader<'_> {
         }
         if self.graph_table.is_some() {
             const LONGEST: usize = 256;
-            let properties = record.properties.iter().map(|(key, (value, _))| (key, value));
-            let own = record.own_id.iter().filter(|(key, _)| !record.properties.contains_key(key));
-            for (key, value) in properties.chain(own.map(|(key, value)| (key, value))) {
+            for (key, value) in record.values() {
                 if (1..=LONGEST).contains(&value.trim().len()) {
                     let alias = (self.graphs.len(), value.trim().into());
                     self.aliases.entry(key.clone()).or_default().push(alias);

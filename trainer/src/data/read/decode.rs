@@ -1,6 +1,7 @@
 //! From bytes as people save them to clean text: the one place that knows compression, encodings
 //! and line ends.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -24,6 +25,17 @@ impl Reader<'_> {
     pub(super) fn file_text(&mut self, path: &Path) -> Result<Text> {
         let bytes = self.file_bytes(path)?;
         self.text(&path.display().to_string(), bytes)
+    }
+
+    /// The one of `files` that has this `name`.
+    pub(super) fn text_in(
+        &mut self,
+        files: &BTreeMap<String, Vec<u8>>,
+        name: &str,
+    ) -> Result<Text> {
+        let absent = || Error::new("it is not among the files; open it with them").at(name);
+        let bytes = self.bytes(name, &files.get(name).ok_or_else(absent)?[..])?;
+        self.text(name, bytes)
     }
 
     pub(super) fn file_bytes(&mut self, path: &Path) -> Result<Vec<u8>> {

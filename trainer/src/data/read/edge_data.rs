@@ -48,6 +48,17 @@ impl Part {
         }
     }
 
+    /// The key that it had in a model's training, if that was not the usual one.
+    pub fn expected(self, options: &ReadOptions) -> Option<&str> {
+        let keys = &options.expected.headings.keys;
+        match self {
+            _ if options.no_edge_data => None,
+            Self::Labels => keys.edge_label.as_deref(),
+            Self::Attributes => None,
+            Self::Weights => keys.edge_weight.as_deref(),
+        }
+    }
+
     /// The keys to read. The `usual` one is not read if the user gave it another role.
     pub fn keys<'a>(self, options: &'a ReadOptions, usual: &'a str) -> Vec<&'a str> {
         let mut all_named = Self::ALL.iter().flat_map(|part| part.named(options));

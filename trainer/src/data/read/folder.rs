@@ -1,5 +1,6 @@
-//! The files of a folder or of a zip, behind one face.
+//! The files of a folder, of a zip or in memory, behind one face.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,13 @@ pub(super) struct Folder {
     pub path: PathBuf,
     /// Relative paths, sorted, without hidden files.
     pub files: Vec<String>,
-    zip: Option<ZipArchive<Cursor<Vec<u8>>>>,
+    store: Store,
+}
+
+enum Store {
+    Disk,
+    Zip(ZipArchive<Cursor<Vec<u8>>>),
+    Memory(BTreeMap<String, Vec<u8>>),
 }
 
 impl Folder {
@@ -24,7 +31,12 @@ impl Folder {
         let mut files = Vec::new();
         list(path, "", depth, &mut files)?;
         files.sort();
-        Ok(Self { path: path.into(), files, zip: None })
+        Ok(Self { path: path.into(), files, store: Store::Disk })
+    }
+
+    pub fn in_memory(origin: &str, contents: BTreeMap<String, Vec<u8>>) -> Self {
+        let files = contents.keys().filter(|name| !is_hidden(name)).cloned().collect();
+        Self { path: origin.into(), files, store: Store::Memory(contents) }
     }
 
     pub fn zipped(origin: &str, bytes: Vec<u8>) -> Result<Self> {
@@ -41,11 +53,15 @@ impl Folder {
         files
             .retain(|name| !name.ends_with(['/', '\\']) && !name.split(['/', '\\']).any(is_hidden));
         files.sort();
-        Ok(Self { path: origin.into(), files, zip: Some(zip) })
+        Ok(Self { path: origin.into(), files, store: Store::Zip(zip) })
     }
 
     pub fn read(&mut self, reader: &mut Reader<'_>, file: &str) -> Result<Text> {
-        let Some(zip) = &mut self.zip else { return reader.file_text(&self.path.join(file)) };
+        let zip = match &mut self.store {
+            Store::Disk => return reader.file_text(&self.path.join(file)),
+            Store::Memory(contents) => return reader.text_in(contents, file),
+            Store::Zip(zip) => zip,
+        };
         let origin = format!("{}/{file}", self.path.display());
         let entry = zip.by_name(file).map_err(|error| damaged(&origin, &error))?;
         reader.check_size(&origin, entry.size())?;

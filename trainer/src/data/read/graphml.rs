@@ -7,7 +7,6 @@ use std::fmt::Display;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
-use super::keys::same_key;
 use super::limits;
 use super::reader::Reader;
 use super::record::Record;
@@ -207,7 +206,7 @@ impl<'t> Parser<'_, '_, 't> {
                 let values = record.node_data.columns.entry(key.clone()).or_default();
                 values.default = Some(default.clone());
             }
-            let is_wanted = self.reader.edge_keys.iter().any(|wanted| same_key(wanted, key));
+            let is_wanted = self.reader.needs_of_edge(key);
             if matches!(owner.as_str(), "edge" | "all") && is_wanted {
                 let values = record.edge_data.columns.entry(key.clone()).or_default();
                 values.default = Some(default.clone());

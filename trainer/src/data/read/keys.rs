@@ -114,6 +114,7 @@ impl ReadOptions {
     pub(super) fn edge_keys(&self) -> Vec<&str> {
         let expected = self.expected.headings.edge_columns.iter().filter(|_| !self.no_edge_data);
         let expected = expected.flat_map(|name| list_of(name).into_iter().chain([name.as_str()]));
+        let expected = expected.chain(Part::ALL.iter().filter_map(|part| part.expected(self)));
         let mut keys = Vec::new();
         for key in
             Part::ALL.iter().flat_map(|part| part.keys(self, part.usual_key())).chain(expected)
@@ -132,6 +133,9 @@ impl ReadOptions {
 
 /// A key that the user named must exist, or a slip of the finger would go unnoticed.
 pub(super) fn check(options: &ReadOptions, notes: &Notes) -> Result<()> {
+    if options.is_excerpt {
+        return Ok(());
+    }
     if !options.smarts.is_empty() {
         return Err(Error::new(
             "--smarts marks molecules, and these graphs were not read from SMILES; use --node-mask",

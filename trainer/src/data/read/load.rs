@@ -1,5 +1,6 @@
 //! From a source to a data set.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::folder::{Folder, file_name, split_extension};
@@ -7,6 +8,7 @@ use super::molecules::Layout;
 use super::reader::Reader;
 use super::{collection, decode, detect, keys, limits, molecules, ogb, table, tu};
 use crate::data::{BuiltIn, Dataset, Format, ReadOptions};
+use crate::wording::listed;
 use crate::{Error, Result};
 
 /// Reads a graph file, a table of molecules, a TU or OGB folder or zip, a folder of graph files, standard
@@ -76,6 +78,33 @@ pub fn parse(name: &str, contents: &[u8], options: &ReadOptions) -> Result<Datas
     let bytes = reader.bytes(name, contents)?;
     reader.contents(name, bytes)?;
     arranged(reader.finish(name)?, options)
+}
+
+/// Reads files in memory, by their names, as [`load`] would read a folder of them. The tables that
+/// the options name are among them.
+pub(crate) fn parse_together(
+    mut files: BTreeMap<String, Vec<u8>>,
+    options: &ReadOptions,
+) -> Result<Dataset> {
+    options.check_roles()?;
+    let origin = listed(files.keys());
+    let mut reader = Reader::new(&origin, options);
+    let mut table = |path: &Option<PathBuf>| {
+        let Some(path) = path.as_ref().map(|path| path.to_string_lossy()) else { return Ok(None) };
+        let text = reader.text_in(&files, file_name(&path))?;
+        files.remove(file_name(&path));
+        Result::Ok(Some(text))
+    };
+    let tables = (table(&options.node_table)?, table(&options.graph_table)?);
+    (reader.node_table, reader.graph_table) = tables;
+    match files.first_key_value().filter(|_| files.len() == 1) {
+        Some((name, contents)) => {
+            let bytes = reader.bytes(name, &contents[..])?;
+            reader.contents(name, bytes)?;
+        }
+        None => collection::read(&mut reader, Folder::in_memory(&origin, files))?,
+    }
+    arranged(reader.finish(&origin)?, options)
 }
 
 impl Dataset {

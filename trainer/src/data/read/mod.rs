@@ -3,6 +3,7 @@
 
 mod choose;
 mod collection;
+mod constants;
 mod decode;
 mod detect;
 mod edge_data;
@@ -11,6 +12,7 @@ mod folder;
 mod gin;
 mod graphml;
 mod json;
+mod keep;
 mod keys;
 pub(crate) mod limits;
 mod load;
@@ -29,6 +31,8 @@ mod table;
 mod text;
 mod tu;
 
+pub(crate) use json::Outline;
+pub(crate) use load::parse_together;
 pub use load::{load, parse};
 pub(crate) use molecules::{Row, Rows};
 pub(crate) use stream::{Opened, open};

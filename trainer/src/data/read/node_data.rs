@@ -5,6 +5,7 @@ use super::notes::Owner;
 use super::reader::Reader;
 use super::record::Record;
 use super::sheet::{Fault, Sheet};
+use crate::data::headings::unusual;
 use crate::data::{Annotated, ReadOptions, value};
 use crate::wording::listed;
 
@@ -34,8 +35,11 @@ impl Reader<'_> {
 
     fn with_labels(&mut self, graph: Annotated, record: &Record<'_>) -> Result<Annotated, Fault> {
         let (options, sheet) = (self.options, &record.node_data);
-        let Some(key) = options.label_key("label") else { return Ok(graph) };
+        let expected = options.expected.headings.keys.node_label.as_deref();
+        let usual = expected.filter(|key| sheet.key(key).is_some()).unwrap_or("label");
+        let Some(key) = options.label_key(usual) else { return Ok(graph) };
         if let Some(key) = feature(options, sheet, key) {
+            self.headings.keys.node_label = unusual(key, "label");
             self.notes.key(Owner::Node, key, true);
             let labels = sheet.complete(key, "--no-node-labels")?;
             return Ok(graph.with_labels(labels.into_iter().map(value::category)));

@@ -6,14 +6,15 @@ use super::limits;
 use super::places::Places;
 use super::sheet::{Fault, Sheet};
 use super::text::Text;
-use crate::data::NodeId;
-use crate::data::value;
+use crate::data::{NodeId, ReadOptions, value};
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
 
 pub(super) struct Record<'t> {
     /// The file that lists the nodes.
     pub text: &'t Text,
+    /// The part of it that is this graph, if that is JSON.
+    pub json: Option<&'t str>,
     pub ids: Vec<NodeId>,
     /// Where each node stands in that file.
     offsets: Vec<usize>,
@@ -39,6 +40,7 @@ impl<'t> Record<'t> {
     pub fn new(text: &'t Text) -> Self {
         Self {
             text,
+            json: None,
             ids: Vec::new(),
             offsets: Vec::new(),
             places: Places::default(),
@@ -59,8 +61,29 @@ impl<'t> Record<'t> {
         self.own_id.as_ref().map_or("", |(_, name)| name)
     }
 
+    /// Its properties, and then its own id unless one of them has that key.
+    pub fn values(&self) -> impl Iterator<Item = (&String, &String)> {
+        let own = self.own_id.iter().filter(|(key, _)| !self.properties.contains_key(key));
+        let properties = self.properties.iter().map(|(key, (value, _))| (key, value));
+        properties.chain(own.map(|(key, value)| (key, value)))
+    }
+
     pub fn nodes(&self) -> usize {
         self.ids.len()
+    }
+
+    pub fn is_directed(&self, options: &ReadOptions) -> bool {
+        options.directed.unwrap_or(self.two_way.contains(&false))
+    }
+
+    /// Whether some edges are directed and some are not.
+    pub fn has_both_kinds(&self) -> bool {
+        self.two_way.contains(&false) && self.two_way.contains(&true)
+    }
+
+    /// Whether `u-v` and `v-u` are two undirected edges, and not the directions of one.
+    pub fn pairs_no_edges(&self) -> bool {
+        self.is_multigraph && !self.two_way.contains(&false)
     }
 
     pub fn node(&self, id: &NodeId) -> Option<u32> {

@@ -1,6 +1,7 @@
 //! A file as text, with the lines that messages name.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use crate::Error;
 
@@ -23,6 +24,11 @@ impl Text {
     /// Where `part`, a slice of the body, starts.
     pub fn offset(&self, part: &str) -> usize {
         part.as_ptr().addr().saturating_sub(self.body.as_ptr().addr())
+    }
+
+    /// Where it starts and ends.
+    pub fn range(&self, part: &str) -> Range<usize> {
+        self.offset(part)..self.offset(part) + part.len()
     }
 
     /// The line of a byte, counted from 1.

@@ -1,5 +1,6 @@
 //! The kept models of one architecture and depth on one data set.
 
+use super::lead::{Following, Lead};
 use super::published;
 use crate::analysis::{DEGREE, Norms, Plausibility, mean, rank_correlation, standard_deviation};
 use crate::data::MOTIF;
@@ -46,6 +47,11 @@ pub(super) fn patterns<'r>(findings: impl Iterator<Item = &'r Finding>) -> Vec<&
     names
 }
 
+/// The finding's own `pattern` names only the first on a tie.
+pub(super) fn lead(finding: &Finding) -> Lead<'_> {
+    Lead::among(patterns(std::iter::once(finding)), |name| finding.test.plausibility[name].mean)
+}
+
 impl<'r> Model<'r> {
     pub fn of(trial: &'r Trial<'_>) -> impl Iterator<Item = Self> {
         trial.records.iter().enumerate().filter_map(|(fold, record)| {
@@ -59,7 +65,7 @@ impl<'r> Model<'r> {
     }
 
     pub fn follows(&self, pattern: &str) -> bool {
-        self.finding.test.pattern.as_deref() == Some(pattern)
+        lead(self.finding).has(pattern)
     }
 
     /// Its place among the kept models, within the study's folder.
@@ -142,10 +148,15 @@ impl<'r> Cell<'r> {
             .filter(|_| self.comparable)
     }
 
-    /// The pattern of the highest mean plausibility, unless none is above chance.
-    pub fn pattern(&self) -> Option<&'r str> {
-        let all = self.patterns().into_iter().filter_map(|p| Some((self.plausibility(p)?, p)));
-        all.filter(|&(mean, _)| mean > 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+    /// By mean plausibility.
+    pub fn lead(&self) -> Lead<'r> {
+        Lead::among(self.patterns(), |name| self.plausibility(name))
+    }
+
+    /// `None` without any model.
+    pub fn following(&self) -> Option<Following<'r>> {
+        let models = Vec::from_iter(self.models.iter().map(|model| lead(model.finding)));
+        (!models.is_empty()).then(|| Following { mean: self.lead(), models })
     }
 
     /// `[total norm, plausibility]` of each model.

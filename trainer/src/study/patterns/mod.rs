@@ -4,6 +4,7 @@ mod cell;
 mod cure;
 mod figures;
 mod fit;
+mod lead;
 mod page;
 mod published;
 mod tables;

@@ -1,6 +1,7 @@
 //! The report's text and tables.
 
 use super::cell::Cell;
+use super::figures::Palette;
 use super::{cure, figures, published};
 use crate::Result;
 use crate::analysis::mean;
@@ -19,6 +20,7 @@ pub(super) fn page(
 ) -> Result<String> {
     let (plan, mut page) = (&results.folder.plan, Page::new(results, standings));
     let by_set: Vec<_> = cells.chunk_by(|a, b| a.data == b.data).collect();
+    let palette = Palette::of(cells);
     let kept: usize = cells.iter().map(|cell| cell.configurations[1]).sum();
     let models = counted(cells.iter().map(|cell| cell.models.len()).sum(), "model");
     let method = format!(
@@ -48,7 +50,7 @@ pub(super) fn page(
         let data = cells[0].data;
         page.element("h3", &format!("{data}, class {}", results.facts(data).class));
         page.rich_table(&by_depth(cells), str::to_owned);
-        page.charts(&figures::by_depth(cells));
+        page.charts(&figures::by_depth(cells, &palette));
     }
 
     page.element("h2", "Spread, baseline and counter-examples");
@@ -61,7 +63,7 @@ pub(super) fn page(
 
     page.element("h2", "Plausibility against weight norm");
     page.element("p", NORMS);
-    figures::by_norm(&by_set, &mut page);
+    figures::by_norm(&by_set, &palette, &mut page);
 
     page.element("h2", "Example explanations");
     page.element("p", EXAMPLES);
@@ -78,10 +80,12 @@ pub(super) fn page(
 
 const DETAILS: &str = "\
 Raw degree is what the nodes' degrees would score in place of CAM: a pattern's real floor. A graph \
-is skipped if the pattern marks all its nodes or none. ± is the standard deviation over models. On \
-the generated sets, a model is fooled by a graph with class 1's average degree and no motif if it \
-answers class 1. Balanced accuracy is the mean recall of the classes, and the majority baseline the \
-accuracy of always answering the commonest one. A row is marked if any of its models does no better.";
+is skipped if the pattern marks all its nodes or none. ± is the standard deviation over models. \
+Follows names the pattern of the highest mean, and joins those that tie with =. Unless most models \
+follow just that, it counts the models of each pattern. On the generated sets, a model is fooled by \
+a graph with class 1's average degree and no motif if it answers class 1. Balanced accuracy is the \
+mean recall of the classes, and the majority baseline the accuracy of always answering the commonest \
+one. A row is marked if any of its models does no better.";
 
 const NORMS: &str = "\
 A dot for each model and pattern. The norm is the sum of the spectral norms of the message-passing \
@@ -89,7 +93,8 @@ layers' matrices, and ρ is Spearman's rank correlation.";
 
 const EXAMPLES: &str = "\
 One test graph, chosen before any fit. For each pattern it is explained by the model of median \
-plausibility among those that follow the pattern.";
+plausibility among those that follow the pattern. A caption gives the AUROC of the picture, and then \
+that model's mean over the test graphs.";
 
 /// How near the paper's Table 2 the cells are.
 fn agreement(cells: &[Cell<'_>]) -> String {
@@ -98,9 +103,11 @@ fn agreement(cells: &[Cell<'_>]) -> String {
         cell.patterns().into_iter().filter_map(gap)
     });
     let gaps: Vec<_> = gaps.collect();
-    let Some(mean) = mean(&gaps) else { return "The higher is in bold.".into() };
+    let highest =
+        if cells.iter().all(|cell| cell.patterns().len() <= 2) { "higher" } else { "highest" };
+    let Some(mean) = mean(&gaps) else { return format!("The {highest} is in bold.") };
     format!(
-        "The higher is in bold, and the paper's Table 2 in brackets. Over {} the two differ by \
+        "The {highest} is in bold, and the paper's Table 2 in brackets. Over {} the two differ by \
          {mean:.3} on average, and by {:.2} at most.",
         counted(gaps.len(), "figure"),
         gaps.iter().copied().fold(0.0, f64::max)
@@ -119,7 +126,7 @@ fn by_depth(cells: &[Cell<'_>]) -> Table {
             for &layers in &depths {
                 let cell = cells.iter().find(|cell| cell.layers == layers);
                 let html = cell.map(|cell| {
-                    let tag = if cell.pattern() == Some(name) { "b" } else { "span" };
+                    let tag = if cell.lead().has(name) { "b" } else { "span" };
                     let paper = cell.published(name).map(|p| format!(" <small>({p:.2})</small>"));
                     let ours = fixed(cell.plausibility(name), 2);
                     let mark =
@@ -154,6 +161,7 @@ fn details(cells: &[Cell<'_>]) -> Table {
     let row = |cell: &Cell<'_>| {
         let (mut row, [tried, kept]) = (Row::default(), cell.configurations);
         row.text("Architecture", cell.arch).text("Layers", cell.layers);
+        row.text("Follows", cell.following().map(|all| all.in_full()).unwrap_or_default());
         row.text("Configurations kept", format!("{kept} of {tried}"));
         let standing = cell.standing();
         row.number("Test accuracy", standing.accuracy, 3);
@@ -164,11 +172,6 @@ fn details(cells: &[Cell<'_>]) -> Table {
             let both = both.map(|(mean, spread)| format!("{mean:.2} ± {spread:.2}"));
             row.text(format!("Plausibility: {name}"), both.unwrap_or_default());
         }
-        let followers = cell.pattern().map(|name| {
-            let count = cell.models.iter().filter(|model| model.follows(name)).count();
-            format!("{name} ({count} of {})", counted(cell.models.len(), "model"))
-        });
-        row.text("Follows", followers.unwrap_or_default());
         if let Some(fooled) = cell.mean(|model| model.finding.fooled) {
             row.text("Fooled", percentage(fooled, 0));
         }

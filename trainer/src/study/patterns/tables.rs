@@ -47,7 +47,7 @@ fn describe(finding: &Finding, majority: Option<f64>, row: &mut Row) {
     row.number("majority_baseline", majority, 4);
     row.verdict(majority.map(|majority| test.accuracy > majority));
     row.text("unconverged", test.unconverged);
-    row.text("pattern", test.pattern.as_deref().unwrap_or_default());
+    row.text("pattern", cell::lead(finding).names());
     row.number("fooled", finding.fooled, 4);
     if let Some(fooled) = finding.fooled_by_rewirings {
         row.number("fooled_by_rewirings", fooled, 4);
@@ -77,7 +77,7 @@ fn head(cell: &Cell<'_>) -> Row {
 pub(super) fn summary(cells: &[Cell<'_>]) -> Table {
     let row = |cell: &Cell<'_>| {
         let mut row = head(cell);
-        row.text("pattern", cell.pattern().unwrap_or_default());
+        row.text("pattern", cell.lead().names());
         row.number("fooled", cell.mean(|model| model.finding.fooled), 3);
         let standing = cell.standing();
         row.number("test_accuracy", standing.accuracy, 3);
@@ -123,8 +123,8 @@ pub(super) fn digest(cells: &[Cell<'_>]) -> Table {
             let both = fixed(cell.plausibility(name), 2) + &spread.unwrap_or_default();
             row.text(column(name, ""), both);
         }
-        let none = if cell.models.is_empty() { "(none passed the threshold)" } else { "none" };
-        row.text("follows", cell.pattern().unwrap_or(none));
+        let follows = cell.following().map(|following| following.brief());
+        row.text("follows", follows.as_deref().unwrap_or("(none passed the threshold)"));
         if let Some(fooled) = cell.mean(|model| model.finding.fooled) {
             row.text("fooled", percentage(fooled, 0));
         }

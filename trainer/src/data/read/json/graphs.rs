@@ -3,16 +3,16 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::super::constants::without_constants;
 use super::super::edge_data::Part;
 use super::super::notes::Owner;
 use super::super::reader::Reader;
 use super::super::record::Record;
 use super::super::text::{Text, is_comment};
 use super::ids::{Naming, id};
-use super::values::{Object, list, malformed, scalar, typed, without_constants};
+use super::values::{Object, list, malformed, scalar, typed};
 use crate::Result;
-use crate::data::NodeId;
-use crate::data::value;
+use crate::data::{NodeId, ReadOptions, value};
 use crate::wording::listed;
 
 pub(in super::super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()> {
@@ -40,6 +40,23 @@ pub(in super::super) fn read(reader: &mut Reader<'_>, text: &Text) -> Result<()>
 }
 
 fn graph(reader: &mut Reader<'_>, text: &Text, source: &str) -> Result<()> {
+    let (record, _) = record(reader, text, source)?;
+    reader.add_record(record)
+}
+
+/// Where a graph's parts stand in its text. Of each pair, the first is of the nodes.
+pub(super) struct Slices<'t> {
+    pub lists: [&'t str; 2],
+    pub items: [Vec<&'t str>; 2],
+    pub ends: Vec<[&'t str; 2]>,
+    pub naming: Naming,
+}
+
+pub(super) fn record<'t>(
+    reader: &mut Reader<'_>,
+    text: &'t Text,
+    source: &'t str,
+) -> Result<(Record<'t>, Slices<'t>)> {
     if source.starts_with('[') {
         let message = "this is a list of lists, where a graph must be an object in braces; save a matrix or a list of edges as CSV";
         return Err(text.error(source, message));
@@ -53,6 +70,7 @@ fn graph(reader: &mut Reader<'_>, text: &Text, source: &str) -> Result<()> {
         return Err(text.error(second, "the graph has a second list of nodes or edges; keep one"));
     }
     let mut record = Record::new(text);
+    record.json = Some(source);
     let directed = object.take("directed").unwrap_or("false");
     let directed = value::truth(&scalar(text, directed)?)
         .map_err(|_| text.error(directed, "\"directed\" must be true or false"))?;
@@ -63,6 +81,7 @@ fn graph(reader: &mut Reader<'_>, text: &Text, source: &str) -> Result<()> {
     for (key, value) in object.0 {
         record.properties.insert(key.into(), (scalar(text, value)?.into(), text.offset(value)));
     }
+    let lists = [nodes, edges];
     let (nodes, edges) = (list(text, nodes, "nodes")?, list(text, edges, "edges")?);
     // How the edges name the nodes shows only when all their ends are known.
     let ends = edges.iter().map(|source| {
@@ -72,14 +91,14 @@ fn graph(reader: &mut Reader<'_>, text: &Text, source: &str) -> Result<()> {
     });
     let ends = ends.collect::<Result<Vec<_>>>()?;
     let naming = Naming::of(text, reader.options.node_id.as_deref(), &nodes, &ends)?;
-    for source in nodes {
+    for source in &nodes {
         node(text, source, naming.key.as_deref(), &mut record)?;
     }
-    for (edge, ends) in ends.into_iter().enumerate() {
+    for (edge, ends) in ends.iter().enumerate() {
         let [from, to] = ends.map(|end| naming.node(text, end, &record));
         record.edges[edge] = [from?, to?];
     }
-    reader.add_record(record)
+    Ok((record, Slices { lists, items: [nodes, edges], ends, naming }))
 }
 
 const CYTOSCAPE: &str = "this looks like Cytoscape's JSON, which cannot be read; export GraphML";
@@ -159,16 +178,21 @@ fn edge<'t>(
     if has("data") && !has("source") && !has("from") && reader.options.edge_columns.is_none() {
         return Err(text.error(source, CYTOSCAPE));
     }
-    let keys = match &reader.options.edge_columns {
-        Some([from, to]) => [from.as_str(), to],
-        None if !has("target") && has("to") => ["from", "to"],
-        None => ["source", "target"],
-    };
-    let [from, to] = keys.map(|key| {
+    let [from, to] = end_keys(reader.options, &object).map(|key| {
         object.require(text, source, key, "name the keys of its ends with --edge-columns")
     });
     edge_data(reader, text, object, record);
     Ok([from?, to?])
+}
+
+/// The keys under which `edge` has its ends.
+pub(super) fn end_keys<'o>(options: &'o ReadOptions, edge: &Object<'_>) -> [&'o str; 2] {
+    let has = |key| edge.0.iter().any(|entry| entry.0 == key);
+    match &options.edge_columns {
+        Some([from, to]) => [from, to],
+        None if !has("target") && has("to") => ["from", "to"],
+        None => ["source", "target"],
+    }
 }
 
 fn edge_data(reader: &mut Reader<'_>, text: &Text, data: Object<'_>, record: &mut Record<'_>) {

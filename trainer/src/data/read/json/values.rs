@@ -12,34 +12,6 @@ use super::super::text::Text;
 use crate::Result;
 use crate::wording::quoted;
 
-/// `text` without the constants that Python adds to JSON, if it has any. `NaN` is a missing value.
-/// An infinity becomes a string, which is refused wherever a number is needed.
-pub(super) fn without_constants(text: &Text) -> Option<Text> {
-    const CONSTANTS: [(&str, &str); 3] =
-        [("NaN", "null"), ("Infinity", "\"Infinity\""), ("-Infinity", "\"-Infinity\"")];
-    if !text.body.contains("NaN") && !text.body.contains("Infinity") {
-        return None;
-    }
-    let (mut body, mut copied) = (String::new(), 0);
-    let (mut in_string, mut is_escaped) = (false, false);
-    for (place, byte) in text.body.bytes().enumerate() {
-        match byte {
-            b'\n' => in_string = false,
-            b'"' if !is_escaped => in_string = !in_string,
-            b'N' | b'I' | b'-' if !in_string && place >= copied => {
-                let found = CONSTANTS.iter().find(|(word, _)| text.body[place..].starts_with(word));
-                if let Some((word, replacement)) = found {
-                    body.extend([&text.body[copied..place], replacement]);
-                    copied = place + word.len();
-                }
-            }
-            _ => {}
-        }
-        is_escaped = byte == b'\\' && !is_escaped;
-    }
-    Some(Text { origin: text.origin.clone(), body: body + &text.body[copied..] })
-}
-
 /// serde_json counts lines from the start of `part`.
 pub(super) fn malformed(text: &Text, part: &str, error: &serde_json::Error) -> crate::Error {
     let message = error.to_string();
@@ -96,8 +68,13 @@ impl<'t> Object<'t> {
         exact.or_else(|| self.0.iter().position(|entry| entry.0.eq_ignore_ascii_case(key)))
     }
 
+    /// Even if it is `null`.
+    pub fn written(&self, key: &str) -> Option<&'t str> {
+        Some(self.0[self.place(key)?].1)
+    }
+
     pub fn get(&self, key: &str) -> Option<&'t str> {
-        Some(self.0[self.place(key)?].1).filter(|&value| value != "null")
+        self.written(key).filter(|&value| value != "null")
     }
 
     pub fn take(&mut self, key: &str) -> Option<&'t str> {

@@ -14,6 +14,8 @@ pub(super) struct EdgeCells {
     structure: Vec<usize>,
     /// The columns to read, each with its key.
     chosen: Vec<(usize, String)>,
+    /// The other columns that have a name, if the graphs are kept as documents.
+    kept: Vec<usize>,
     /// The most cells that a row has had.
     widest: usize,
 }
@@ -41,7 +43,12 @@ impl EdgeCells {
             reader.notes.say("took the third column of the edges for their weight");
             chosen.push((2, weight.into()));
         }
-        Self { header, structure, chosen, widest: 0 }
+        let mut cells = Self { header, structure, chosen, kept: Vec::new(), widest: 0 };
+        if reader.options.keeps_documents {
+            cells.kept = cells.unused(cells.header.len());
+            cells.kept.retain(|&column| !cells.header[column].is_empty());
+        }
+        cells
     }
 
     /// Gives the next edge of `record` the data in `row`.
@@ -56,6 +63,9 @@ impl EdgeCells {
         }
         for (column, key) in &self.chosen {
             record.set_on_next_edge(key, row.cell(*column));
+        }
+        for &column in &self.kept {
+            record.set_on_next_edge(&self.header[column], row.cell(column));
         }
     }
 

@@ -1,12 +1,10 @@
 //! `graphcam explain`
 
-mod line;
-
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use graphcam_runtime::{Explanation, Model, Task};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::data::{self, ReadArgs};
 use super::guard::{self, Guard, Product};
@@ -15,7 +13,7 @@ use super::output;
 use super::sampling::Sampling;
 use crate::analysis::{Account, Explainer, Method, Question, explain, known_by_absence};
 use crate::data::Dataset;
-use crate::report::Sentences;
+use crate::report::{Line, Sentences};
 use crate::wording::{counted, find};
 use crate::{Error, ModelFile, Result, Runner, files, out_of_range, report};
 
@@ -142,8 +140,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let file = ModelFile::open(&args.model)?;
     let model = file.runtime();
     let question = args.question(&model)?;
-    let explainer =
-        question.as_ref().map(|it| Explainer::new(&file, &file.runner(), it)).transpose()?;
+    let explainer = question.as_ref().map(|it| Explainer::new(&file, it)).transpose()?;
     if let Some(path) = &args.svg {
         Guard::new(args.force)
             .files([&args.model])
@@ -177,7 +174,10 @@ pub(super) fn run(args: Args) -> Result<()> {
         let account = explainer.as_ref().map(|it| it.account(runner, &data, index, node, &result));
         let account = account.transpose()?;
         let printout = match args.json {
-            true => Printout::Json(line::json(&model, &data, index, &result, account.as_ref())?),
+            true => {
+                let line = Line::of(&model, &data, index, &result, account.as_ref());
+                Printout::Json(to_raw_value(&line).map_err(Error::new)?)
+            }
             false => {
                 let gap = if index == graphs[0] { "" } else { "\n" };
                 let text = in_words(&model, &data, index, &result, account.as_ref(), args.top);

@@ -2,14 +2,13 @@
 
 use graphcam_runtime::{Explanation, Model, Task};
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
 
 use crate::analysis::{Account, Method};
 use crate::data::{Dataset, Graph, NodeId};
-use crate::{Error, OutOfRange, Result, out_of_range};
+use crate::{OutOfRange, out_of_range};
 
 #[derive(Serialize)]
-struct Line<'a> {
+pub(crate) struct Line<'a> {
     graph: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
@@ -133,55 +132,56 @@ impl<'a> Reasons<'a> {
     }
 }
 
-/// A node-level model has an `account` only if a node was named.
-pub(super) fn json(
-    model: &Model<'_>,
-    data: &Dataset,
-    index: usize,
-    result: &Explanation<'_>,
-    account: Option<&Account>,
-) -> Result<Box<RawValue>> {
-    let graph = &data.graphs()[index];
-    let (classifies, has_probabilities) =
-        (model.task() == Task::Classify, model.task() != Task::Regress);
-    let outputs = if model.is_node_level() {
-        let nodes = || (0..).map_while(|node| result.of_node(node));
-        Outputs::Nodes {
-            classes: classifies.then(|| nodes().map(|node| node.class()).collect()),
-            logits: nodes().map(|node| node.logits()).collect(),
-            probabilities: has_probabilities
-                .then(|| nodes().map(|node| node.probabilities().collect()).collect()),
+impl<'a> Line<'a> {
+    /// A node-level model has an `account` only if a node was named.
+    pub fn of(
+        model: &Model<'a>,
+        data: &'a Dataset,
+        index: usize,
+        result: &Explanation<'a>,
+        account: Option<&'a Account>,
+    ) -> Self {
+        let graph = &data.graphs()[index];
+        let (classifies, has_probabilities) =
+            (model.task() == Task::Classify, model.task() != Task::Regress);
+        let outputs = if model.is_node_level() {
+            let nodes = || (0..).map_while(|node| result.of_node(node));
+            Outputs::Nodes {
+                classes: classifies.then(|| nodes().map(|node| node.class()).collect()),
+                logits: nodes().map(|node| node.logits()).collect(),
+                probabilities: has_probabilities
+                    .then(|| nodes().map(|node| node.probabilities().collect()).collect()),
+            }
+        } else {
+            let class = classifies.then(|| result.class());
+            Outputs::Graph {
+                class,
+                class_name: class.and_then(|class| model.class_names().nth(class)),
+                logits: result.logits(),
+                probabilities: has_probabilities.then(|| result.probabilities().collect()),
+            }
+        };
+        let shares = account.and_then(|account| {
+            Some(Shares {
+                contrast_offset: account.offset?,
+                cam: (0..model.classes()).map(|class| result.cam(class)).collect(),
+                offset: result.offsets(),
+                exact: result.is_exact(),
+                contrast: account.contrast.of_lists(|class| result.cam(class)),
+            })
+        });
+        Self {
+            graph: data.number(index),
+            smiles: graph.smiles(),
+            elements: graph.elements(),
+            name: graph.name.as_deref(),
+            outputs,
+            nodes: (0..graph.nodes()).map(|node| graph.id(node)).collect(),
+            shares,
+            reasons: account.map(|account| Reasons::of(model, graph, account)),
+            out_of_range: out_of_range(model, graph),
+            converged: result.converged(),
+            saturated: result.saturated(),
         }
-    } else {
-        let class = classifies.then(|| result.class());
-        Outputs::Graph {
-            class,
-            class_name: class.and_then(|class| model.class_names().nth(class)),
-            logits: result.logits(),
-            probabilities: has_probabilities.then(|| result.probabilities().collect()),
-        }
-    };
-    let shares = account.and_then(|account| {
-        Some(Shares {
-            contrast_offset: account.offset?,
-            cam: (0..model.classes()).map(|class| result.cam(class)).collect(),
-            offset: result.offsets(),
-            exact: result.is_exact(),
-            contrast: account.contrast.of_lists(|class| result.cam(class)),
-        })
-    });
-    let line = Line {
-        graph: data.number(index),
-        smiles: graph.smiles(),
-        elements: graph.elements(),
-        name: graph.name.as_deref(),
-        outputs,
-        nodes: (0..graph.nodes()).map(|node| graph.id(node)).collect(),
-        shares,
-        reasons: account.map(|account| Reasons::of(model, graph, account)),
-        out_of_range: out_of_range(model, graph),
-        converged: result.converged(),
-        saturated: result.saturated(),
-    };
-    to_raw_value(&line).map_err(Error::new)
+    }
 }

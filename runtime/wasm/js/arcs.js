@@ -1,12 +1,12 @@
 // The arcs of a node-link graph, for a model that keeps parallel ones and may read their data.
 
-import { attributesOf, edgesOf, labelsOf, withColumns } from "./node-link.js";
+import { Sheet } from "./sheet.js";
 
 /**
  * One edge as the file lists it.
  * @typedef {object} Row
  * @property {number} edge Its place in the list.
- * @property {string} data What the model reads of it, to compare with.
+ * @property {string} data Its data, to compare with.
  */
 
 /**
@@ -31,29 +31,36 @@ function unpaired(forth, back) {
 }
 
 /**
- * @param {import("./node-link.js").NodeLinkGraph} graph
+ * @param {import("./node-link.js").Reading} graph
  * @param {{edgeAttributes: number, edgeColumns: readonly string[], edgeWeights: boolean}} model
  * @param {ReadonlyMap<string, number>} codes Of each edge label that the model knows.
+ * @param {{edge_label?: string, edge_weight?: string}} keys Those of the model's training.
  * @returns {{edges: Uint32Array, edgeLabels: Int32Array, edgeAttributes: Float32Array, edgeWeights: Float32Array}}
  *   Directed edges, with their data.
  */
-export function arcsOf(graph, model, codes) {
-  const ends = edgesOf(graph);
-  /** @type {readonly any[]} */
-  const listed = graph.edges ?? graph.links ?? [];
+export function arcsOf(graph, model, codes, keys) {
+  const { ends } = graph;
   // A list ends in its weight, or in networkx's dictionary.
-  const items = listed.map((edge) => {
+  const items = graph.edges.map((edge) => {
     const last = Array.isArray(edge) ? edge[2] : edge;
-    return typeof last === "number" ? { weight: last } : { ...last, id: undefined };
+    return typeof last === "number"
+      ? { weight: last }
+      : typeof last === "object"
+        ? (last ?? {})
+        : {};
   });
-  const weighed = items.map(({ weight }) => ({ x: weight }));
-  const lists = [
-    codes.size > 0 ? labelsOf(items, "edge", codes) : [],
-    model.edgeAttributes > 0
-      ? attributesOf(withColumns(items, "edge", model.edgeColumns), "edge", model.edgeAttributes)
-      : [],
-    model.edgeWeights ? attributesOf(weighed, "edge", 1, "weight") : [],
+  const sheet = new Sheet(items, "edge");
+  const [label, weight] = [
+    sheet.either(keys.edge_label, "label"),
+    sheet.either(keys.edge_weight, "weight"),
   ];
+  const lists = [
+    codes.size > 0 ? sheet.labels(codes, sheet.values(label)) : [],
+    model.edgeAttributes > 0 ? sheet.attributes(model.edgeColumns, model.edgeAttributes) : [],
+    model.edgeWeights ? sheet.numbers(weight, 1) : [],
+  ];
+  // The host pairs edges off by these too, whether or not the model reads them.
+  const others = [label, "x", weight].map((key) => sheet.values(key));
   const dataOf = (/** @type {number} */ edge) =>
     lists.map((list) => {
       const width = list.length / items.length;
@@ -67,7 +74,8 @@ export function arcsOf(graph, model, codes) {
     if (graph.directed || from === to) return;
     const key = graph.multigraph ? String(edge) : `${Math.min(from, to)} ${Math.max(from, to)}`;
     const ways = between.get(key) ?? [[], []];
-    ways[from < to ? 0 : 1].push({ edge, data: String(dataOf(edge)) });
+    const data = String([dataOf(edge), others.map((values) => values?.[edge])]);
+    ways[from < to ? 0 : 1].push({ edge, data });
     between.set(key, ways);
   });
   const reversed = [...between.values()].flatMap(([forth, back]) => unpaired(forth, back));

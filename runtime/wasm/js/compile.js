@@ -1,4 +1,8 @@
 // The WebAssembly files of this package.
+//
+// Each is named as `new URL("graphcam/../NAME.wasm", import.meta.url)`. As a URL, that is the file
+// beside the script. Vite's development server moves the script and leaves the file behind; it then
+// reads the same words as a package and a subpath, which "exports" in package.json leads to the file.
 
 /** @type {Map<string, Promise<WebAssembly.Module>>} */
 const bundled = new Map();
@@ -12,12 +16,13 @@ async function fetched(url) {
   const files = globalThis.process?.getBuiltinModule?.("node:fs/promises");
   if (files && url.protocol === "file:") return WebAssembly.compile(await files.readFile(url));
   const response = await fetch(url);
-  if (!response.ok) {
-    throw new Error(
-      `cannot fetch ${url} (${response.status}); serve it, or pass the option "wasm"`,
-    );
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  // The server of a single-page application answers any unknown path with its page.
+  if (!response.ok || bytes[0] !== 0) {
+    const fault = response.ok ? "the answer is not WebAssembly" : response.status;
+    throw new Error(`cannot fetch ${url} (${fault}); serve it, or pass the option "wasm"`);
   }
-  return WebAssembly.compile(await response.arrayBuffer());
+  return WebAssembly.compile(bytes);
 }
 
 /**

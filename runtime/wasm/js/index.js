@@ -2,8 +2,9 @@
 
 import { arcsOf } from "./arcs.js";
 import { Instance } from "./instance.js";
-import { attributesOf, edgesOf, labelsOf, withColumns } from "./node-link.js";
+import { featuresOf, read } from "./node-link.js";
 import { Schema } from "./schema.js";
+import { Sheet, truthOf } from "./sheet.js";
 
 /** @typedef {import("./node-link.js").NodeLinkGraph} NodeLinkGraph */
 /** @typedef {import("./schema.js").Outlier} Outlier */
@@ -102,7 +103,7 @@ const numbers = (key, list) => (list ? typed(key, list, "Float32Array", "Float64
 /**
  * A model runs without the record of where it came from, so one that is missing or damaged is empty.
  * @param {string} text
- * @returns {{featurizer?: Featurizer, elements?: string[]}}
+ * @returns {{featurizer?: Featurizer, elements?: string[], keys?: Record<string, string>}}
  */
 function provenanceOf(text) {
   try {
@@ -124,6 +125,8 @@ export class Model {
   #codes;
   /** @type {Map<string, number>} */
   #edgeCodes;
+  /** @type {Record<string, string | undefined>} Where its training had labels and weights. */
+  #keys;
   #schema;
 
   /**
@@ -200,6 +203,7 @@ export class Model {
     /** Whether an edge that is given twice counts twice. @readonly */
     this.parallelArcs = parallel === 1;
     const provenance = provenanceOf(instance.text(record, recordBytes));
+    this.#keys = provenance.keys ?? {};
     /** How it takes SMILES, if it does: see `graphcam/molecules`. @readonly */
     this.featurizer = provenance.featurizer;
     /** The elements that it was trained on, if those are known. @readonly */
@@ -284,28 +288,28 @@ export class Model {
         const nodes = Math.max(offsets.length - 1, 0);
         return this.#run(NEIGHBOUR_LISTS, nodes, offsets, neighbours, graph);
       }
-      const form = graph.directed ? DIRECTED : UNDIRECTED;
       if (Array.isArray(graph.nodes)) {
-        const nodeLink = /** @type {NodeLinkGraph} */ (graph);
-        const { nodes } = nodeLink;
-        const labelled = this.#schema.labelsAreIds
-          ? nodes.map((node) => ({ id: node?.id, label: node?.label ?? node?.id }))
-          : nodes;
-        const arcs = this.parallelArcs ? arcsOf(nodeLink, this, this.#edgeCodes) : undefined;
-        const edges = arcs?.edges ?? edgesOf(nodeLink);
-        return this.#run(arcs ? DIRECTED : form, nodes.length, edges, NOTHING, {
+        const found = read(/** @type {NodeLinkGraph} */ (graph));
+        const arcs = this.parallelArcs
+          ? arcsOf(found, this, this.#edgeCodes, this.#keys)
+          : undefined;
+        const form = arcs || found.directed ? DIRECTED : UNDIRECTED;
+        return this.#run(form, graph.nodes.length, arcs?.edges ?? found.ends, NOTHING, {
           ...arcs,
-          labels: this.#codes.size > 0 ? labelsOf(labelled, "node", this.#codes) : undefined,
-          attributes:
-            this.attributes > 0
-              ? attributesOf(withColumns(nodes, "node", this.columns), "node", this.attributes)
-              : undefined,
+          ...featuresOf(
+            found.nodes,
+            this,
+            this.#codes,
+            this.#schema.labelsAreIds,
+            this.#keys.node_label,
+          ),
         });
       }
       if (typeof graph.nodes === "number" && Number.isInteger(graph.nodes) && graph.nodes >= 0) {
         const edges = typed("edges", graph.edges, "Uint32Array", "Int32Array");
         if (edges.length % 2 === 1) throw new Error('"edges" must hold two nodes for each edge');
         const nodes = Math.min(graph.nodes, MAX_NODES + 1);
+        const form = graph.directed && truthOf(graph.directed, "directed") ? DIRECTED : UNDIRECTED;
         return this.#run(form, nodes, edges, NOTHING, /** @type {EdgeList} */ (graph));
       }
     }
@@ -319,11 +323,8 @@ export class Model {
    * @throws {Error} If the model never saw one of them.
    */
   labelCodes(labels) {
-    return labelsOf(
-      Array.from(labels, (label) => ({ label })),
-      "node",
-      this.#codes,
-    );
+    const items = Array.from(labels, (label) => ({ label }));
+    return new Sheet(items, "node").labels(this.#codes);
   }
 
   /**
@@ -332,11 +333,8 @@ export class Model {
    * @returns {Int32Array}
    */
   edgeLabelCodes(labels) {
-    return labelsOf(
-      Array.from(labels, (label) => ({ label })),
-      "edge",
-      this.#edgeCodes,
-    );
+    const items = Array.from(labels, (label) => ({ label }));
+    return new Sheet(items, "edge").labels(this.#edgeCodes);
   }
 
   /**

@@ -21,7 +21,7 @@ export class Instance {
    * @returns {Promise<Instance>}
    */
   static async start(wasm) {
-    const locate = () => new URL("./graphcam.wasm", import.meta.url);
+    const locate = () => new URL("graphcam/../graphcam.wasm", import.meta.url);
     return new Instance(/** @type {Exports} */ (await instantiate(wasm, locate)));
   }
 

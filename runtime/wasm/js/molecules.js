@@ -40,7 +40,7 @@ export class SmilesReader {
    * @returns {Promise<SmilesReader>}
    */
   static async load(options = {}) {
-    const locate = () => new URL("./molecules.wasm", import.meta.url);
+    const locate = () => new URL("graphcam/../molecules.wasm", import.meta.url);
     return new SmilesReader(/** @type {Exports} */ (await instantiate(options.wasm, locate)));
   }
 

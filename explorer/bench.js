@@ -3,6 +3,7 @@
 // usage: node explorer/bench.js
 
 import { readFileSync } from "node:fs";
+import { setTimeout as pause } from "node:timers/promises";
 import { median, quantile, range } from "d3-array";
 import { EXPLORER, largeGraph, launch, repository } from "./test/browser.js";
 
@@ -12,20 +13,25 @@ import { EXPLORER, largeGraph, launch, repository } from "./test/browser.js";
  */
 async function timeEdits(compare) {
   const browser = await launch();
-  const page = await browser.newPage({ viewport: { width: 1280, height: 860 } });
+  const page = await browser.newPage();
+  await page.setViewport({ width: 1280, height: 860 });
   await page.goto(EXPLORER);
   await page.waitForSelector(".node");
-  await page.setInputFiles("#files", largeGraph(500));
+  if (!compare) await page.click("#compare");
+  await page.evaluate((json) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([json], "large.json"));
+    document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+  }, largeGraph(500));
   await page.waitForSelector('.node[data-id="499"]');
-  await page.getByLabel("Compare two models").setChecked(compare);
-  await page.focus(".graph");
+  await page.$eval("svg.graph", (svg) => svg.focus());
   /** @type {number[]} */
   const times = [];
   for (let round = 0; round < 20; round++) {
     // Each round takes the next node by rank, so the first ones change the scale of all colours.
     for (let rank = 0; rank <= round; rank++) await page.keyboard.press("PageDown");
-    for (const key of ["Delete", "Control+z", "n", "Delete"]) {
-      await page.waitForTimeout(100);
+    for (const key of /** @type {const} */ (["Delete", "z", "n", "Delete"])) {
+      await pause(100);
       const watch = await page.evaluateHandle(() => ({
         time: new Promise((resolve) => {
           const stop = new AbortController();
@@ -39,7 +45,9 @@ async function timeEdits(compare) {
           addEventListener("keydown", listener, { signal: stop.signal });
         }),
       }));
+      if (key === "z") await page.keyboard.down("Control");
       await page.keyboard.press(key);
+      await page.keyboard.up("Control");
       times.push(await watch.evaluate(({ time }) => time));
     }
   }
@@ -54,7 +62,7 @@ async function timeCalls() {
   const model = await Model.load(readFileSync(repository("models/mutag-gin3.gcam")));
   const lines = readFileSync(new URL("examples/mutag.jsonl", import.meta.url), "utf8").split("\n");
   /** @type {{nodes: {label: number}[], edges: {source: number, target: number}[]}} */
-  const nodeLink = JSON.parse(lines[3]);
+  const nodeLink = JSON.parse(lines.find((line) => line.includes("Chloramphenicol")) ?? "");
   const typed = {
     nodes: nodeLink.nodes.length,
     edges: Uint32Array.from(nodeLink.edges.flatMap((edge) => [edge.source, edge.target])),

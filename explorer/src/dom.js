@@ -25,6 +25,38 @@ export function setText(element, text) {
 }
 
 /**
+ * @param {HTMLElement} element
+ * @param {string} text Without any, the element is hidden.
+ */
+export function say(element, text) {
+  setText(element, text);
+  element.hidden = text === "";
+}
+
+/** @param {string} text Without any, the notice goes away. */
+export function notify(text) {
+  find("#problem", HTMLElement).hidden = text === "";
+  setText(find("#problem p", HTMLElement), text);
+}
+
+/**
+ * @param {string} selector
+ * @param {string} type
+ * @param {(element: any) => unknown} action What it throws is shown to the user.
+ */
+export function on(selector, type, action) {
+  for (const element of document.querySelectorAll(selector)) {
+    element.addEventListener(type, async ({ target }) => {
+      try {
+        await action(target);
+      } catch (error) {
+        notify(/** @type {Error} */ (error).message);
+      }
+    });
+  }
+}
+
+/**
  * @param {Element} element
  * @param {string} name
  * @param {string} value
@@ -61,4 +93,14 @@ export function setMenu(menu, groups, chosen) {
  */
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {string} text
+ * @param {number} most Letters.
+ * @returns {string}
+ */
+export function short(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }

@@ -9,7 +9,7 @@ import { randomLcg } from "d3-random";
 /** @typedef {Point & import("d3-force").SimulationNodeDatum} Body */
 /** @typedef {{source: Body, target: Body, hops: number}} Spring */
 
-export const EDGE = 60;
+const EDGE = 60;
 export const RADIUS = 14;
 
 const SWEEPS = 30;
@@ -22,36 +22,34 @@ const REACH = 40;
 
 /**
  * The same graph always gets the same positions.
- * @param {import("./graph.js").Graph} graph
- * @returns {Map<string, Point>}
+ * @param {number} nodes
+ * @param {[number, number][]} edges
+ * @returns {Point[]}
  */
-export function layOut(graph) {
-  const lists = connectedLists(graph);
+export function layOut(nodes, edges) {
+  const lists = connectedLists(nodes, edges);
   const random = randomLcg(0.5);
   // A small graph can settle with a branch on the wrong side, and another try costs little.
   const tries = range(lists.length <= REACH ? 8 : 1).map(() => relax(lists, random));
-  const bodies =
-    least(tries, (attempt) => attempt.stress)?.bodies.slice(0, graph.nodes.length) ?? [];
+  const bodies = least(tries, (attempt) => attempt.stress)?.bodies.slice(0, nodes) ?? [];
   // Many nodes within a few hops need longer edges, or their discs would hide every edge.
   const area = ((2 * sum(levelled(bodies), (p) => p.x ** 2 + p.y ** 2)) / bodies.length) * Math.PI;
   const spread = Math.max(1, EDGE * Math.sqrt((ROOM * (bodies.length - 4)) / area) || 1);
   bodies.forEach((body) => Object.assign(body, { x: body.x * spread, y: body.y * spread }));
   const collide = forceCollide(RADIUS + 5);
   forceSimulation(bodies).stop().force("collide", collide).tick(40);
-  const points = levelled(bodies);
-  return new Map(graph.nodes.map((node, place) => [node.key, points[place]]));
+  return levelled(bodies);
 }
 
 /**
  * Each node's neighbours. Separate components hang from one more node, which is not drawn.
- * @param {import("./graph.js").Graph} graph
+ * @param {number} nodes
+ * @param {[number, number][]} edges
  * @returns {number[][]}
  */
-function connectedLists(graph) {
-  const places = new Map(graph.nodes.map((node, place) => [node.key, place]));
-  const lists = graph.nodes.map(() => /** @type {number[]} */ ([]));
-  for (const edge of graph.edges) {
-    const [a, b] = [places.get(edge.source) ?? 0, places.get(edge.target) ?? 0];
+function connectedLists(nodes, edges) {
+  const lists = range(nodes).map(() => /** @type {number[]} */ ([]));
+  for (const [a, b] of edges) {
     lists[a].push(b);
     lists[b].push(a);
   }

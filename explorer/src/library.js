@@ -1,151 +1,142 @@
 // The models and graphs to choose from: those inside the page, and those that the user opens.
 
-import wasm from "graphcam.wasm";
-import { Model } from "../../runtime/wasm/js/index.js";
-import { isShown } from "./shown.js";
-import { fromNodeLink } from "./graph.js";
 import { Sheet } from "./sheet.js";
 
 /**
- * Graphs from one source.
- * @typedef {object} Shelf
+ * Graphs from one source, as the engine or build.js gives them.
+ * @typedef {object} ShelfContents
  * @property {string} name
- * @property {Sheet[]} sheets
- * @property {boolean} example Whether some of the page's models were trained for just this shelf.
- * @property {string} [intro] What the page says while it shows the shelf with its first models.
- * @property {Map<string, string>} classes What each class means.
- * @property {Map<string, string>} labels What to write for each node label.
+ * @property {object} options How its documents are read.
+ * @property {import("./sheet.js").Contents[]} graphs
+ * @property {string[]} [notes] What the reader merged or left unused.
+ * @property {string} [intro] What its graphs are.
+ * @property {boolean} [isTyped] Whether it holds the molecule that is being typed.
+ * @property {boolean} [compare] Whether it opens on two models.
+ * @property {Record<string, string>} [classes] What each class means.
+ * @property {Record<string, string>} [labels] What to write for each label of a node.
+ * @property {Record<string, string>} [bonds] The same for an edge, which is then drawn as that bond.
  */
 
-/** @typedef {{name: string, model: Model, shelf?: Shelf}} Entry */
+/**
+ * A second model is remembered even while it is not shown.
+ * @typedef {{first: Entry, second?: Entry, compare: boolean}} Choice
+ */
+
+/** @typedef {Omit<ShelfContents, "graphs"> & {sheets: Sheet[], choice: Choice}} Shelf */
+
+/**
+ * @typedef {object} Entry
+ * @property {string} file Its file's name, without the ending.
+ * @property {string} name That, and what tells it from another of that name.
+ * @property {Uint8Array} bytes
+ * @property {import("./engine.js").Model} model
+ * @property {Shelf} [home] For an example model, the graphs that it is for.
+ */
 
 /**
  * What build.js or `graphcam explore` has put in the page.
  * @typedef {object} Contents
  * @property {{name: string, base64: string, shelf?: string}[]} models
- * @property {{name: string, graphs: any[], intro?: string, classes?: object, labels?: object}[]} shelves
+ * @property {ShelfContents[]} shelves
+ * @property {string} [note] The sender's words.
  */
 
-const MOST_BYTES = 256 << 20;
+export class Library {
+  /** @type {Entry[]} */
+  entries = [];
+  /** @type {Shelf[]} */
+  shelves = [];
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let compiled;
-
-/**
- * @param {Uint8Array} bytes
- * @returns {Promise<Model>}
- */
-async function load(bytes) {
-  const model = await Model.load(bytes, { wasm: await (compiled ??= WebAssembly.compile(wasm)) });
-  if (!isShown(model)) {
-    throw new Error(
-      "this page shows classifiers of graphs without edge data; use `graphcam explain`",
-    );
+  /**
+   * @param {import("./engine.js").Engine} engine
+   * @param {Contents} contents
+   */
+  constructor(engine, { models, shelves }) {
+    this.engine = engine;
+    const entries = models.map(({ name, base64 }) => this.addModel(name, decoded(base64)));
+    for (const contents of shelves) {
+      const examples = entries.filter((_, place) => models[place].shelf === contents.name);
+      const [first, second] = examples.length > 0 ? examples : entries;
+      const compare = second !== undefined && contents.compare !== false;
+      const shelf = this.addShelf(contents, { first, second, compare });
+      examples.forEach((entry) => (entry.home = shelf));
+    }
   }
-  return model;
-}
 
-/**
- * @param {any} json
- * @param {string} fallback The name of a graph that has none.
- * @returns {Sheet}
- */
-function sheetOf(json, fallback) {
-  return new Sheet(String(json?.graph?.name || fallback), fromNodeLink(json));
-}
-
-/**
- * @param {Contents} contents
- * @returns {Promise<{entries: Entry[], shelves: Shelf[]}>}
- */
-export async function unpack(contents) {
-  const shelves = contents.shelves.map(({ name, graphs, intro, classes, labels }) => ({
-    name,
-    intro,
-    example: contents.models.some((model) => model.shelf === name),
-    sheets: graphs.map((json, index) => sheetOf(json, `graph ${index}`)),
-    classes: new Map(Object.entries(classes ?? {})),
-    labels: new Map(Object.entries(labels ?? {})),
-  }));
-  const entries = contents.models.map(async ({ name, base64, shelf }) => ({
-    name,
-    model: await load(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))),
-    shelf: shelves.find(({ name }) => name === shelf),
-  }));
-  return { entries: await Promise.all(entries), shelves };
-}
-
-/**
- * Reads a model, or a file of graphs.
- * @param {File} file
- * @returns {Promise<Entry | Shelf>}
- */
-export async function openFile(file) {
-  if (file.size > MOST_BYTES) {
-    throw new Error("it is larger than the 256 MB that this page reads; use `graphcam explain`");
+  /** @returns {Sheet[]} In the order of their menu. */
+  get sheets() {
+    return this.shelves.flatMap((shelf) => shelf.sheets);
   }
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const start = String.fromCharCode(...bytes.subarray(0, 4));
-  if (start === "GCAM" || /\.gcam$/i.test(file.name)) {
-    return { name: file.name.replace(/\.gcam$/i, ""), model: await load(bytes) };
+
+  /**
+   * @param {string} file
+   * @param {Uint8Array} bytes
+   * @returns {Entry}
+   */
+  addModel(file, bytes) {
+    const model = this.engine.load(bytes);
+    const namesakes = this.entries.filter((entry) => entry.file === file);
+    const known = namesakes.find((entry) => entry.model.checksum === model.checksum);
+    if (known) return known;
+    const entry = { file, name: file, bytes, model };
+    for (const other of namesakes.length > 0 ? [...namesakes, entry] : []) {
+      other.name = `${file} #${other.model.checksum.slice(0, 6)}`;
+    }
+    this.entries.push(entry);
+    return entry;
   }
-  const encoding = { "\xFF\xFE": "utf-16le", "\xFE\xFF": "utf-16be" }[start.slice(0, 2)] ?? "utf-8";
-  let text;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`it is neither a model nor UTF-8 text; ${OTHER_FORMATS}`);
+
+  /**
+   * @param {ShelfContents} contents
+   * @param {Choice} choice
+   * @returns {Shelf}
+   */
+  addShelf({ graphs, ...contents }, choice) {
+    let { name } = contents;
+    for (let count = 2; this.shelves.some((shelf) => shelf.name === name); count++) {
+      name = `${contents.name} (${count})`;
+    }
+    const shelf = { ...contents, name, sheets: graphs.map((graph) => new Sheet(graph)), choice };
+    this.shelves.push(shelf);
+    return shelf;
   }
-  const sheets = parse(text);
-  if (sheets.length === 0) throw new Error("it holds no graph");
-  return { name: file.name, sheets, example: false, classes: new Map(), labels: new Map() };
-}
 
-const OTHER_FORMATS =
-  "this page reads node-link JSON, and `graphcam explore` makes a page from any other format";
+  /**
+   * Drops those of the `old` shelves on which no work was done. The same files have been read anew.
+   * @param {Shelf[]} old
+   * @param {Shelf[]} shelves
+   */
+  replace(old, shelves) {
+    old.forEach((shelf, place) => {
+      if (shelf.sheets.some(({ past, future }) => past.length + future.length > 0)) return;
+      this.shelves.splice(this.shelves.indexOf(shelf), 1);
+      if (old.length === shelves.length) shelves[place].name = shelf.name;
+    });
+  }
 
-/**
- * One graph, a list of them, or one on each line.
- * @param {string} text
- * @returns {Sheet[]}
- */
-function parse(text) {
-  if (!/^\s*($|[{[])/.test(text)) throw new Error(`it is not JSON; ${OTHER_FORMATS}`);
-  const lines = text.split(/\r\n?|\n/).map((line, index) => ({ line, place: `line ${index + 1}` }));
-  const filled = lines.filter(({ line }) => line.trim() !== "");
-  const byLine = filled.length !== 1 && filled.slice(0, 1).every(({ line }) => isJson(line));
-  const values = byLine
-    ? filled.map(({ line, place }) => ({ json: within(place, () => JSON.parse(line)), place }))
-    : [JSON.parse(text)].flat().map((json, index) => ({ json, place: `graph ${index}` }));
-  return values.map(({ json, place }, index) =>
-    within(place, () => sheetOf(json, `graph ${index}`)),
-  );
-}
-
-/**
- * @param {string} text
- * @returns {boolean}
- */
-function isJson(text) {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
+  /**
+   * @param {Shelf} shelf
+   * @returns {boolean}
+   */
+  isExample(shelf) {
+    return this.entries.some((entry) => entry.home === shelf);
   }
 }
 
 /**
- * Puts `place` before the message of any failure.
- * @template T
- * @param {string} place
- * @param {() => T} work
- * @returns {T}
+ * @param {string} base64
+ * @returns {Uint8Array}
  */
-function within(place, work) {
-  try {
-    return work();
-  } catch (cause) {
-    throw new Error(`${place}: ${/** @type {Error} */ (cause).message}`, { cause });
-  }
+export function decoded(base64) {
+  return Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+}
+
+/**
+ * What the examples call a class or a label.
+ * @param {Record<string, string> | undefined} names
+ * @param {string} name
+ * @returns {string | undefined}
+ */
+export function alias(names, name) {
+  return names && Object.hasOwn(names, name) ? names[name] : undefined;
 }

@@ -3,89 +3,112 @@
 import { max, range } from "d3-array";
 
 /**
- * @typedef {object} Reading
- * @property {import("./library.js").Entry} entry
- * @property {import("../../runtime/wasm/js/index.js").Explanation} result
- * @property {number} explained The index of the explained class.
- * @property {number[]} cam That class's.
- * @property {number} peak The largest size of a value in `cam`.
- * @property {number[]} order Places of nodes, from the highest CAM to the lowest.
- * @property {Map<string, number | undefined>} plausibility By pattern.
+ * One prediction: of the graph, or of one node.
+ * @typedef {object} Prediction
+ * @property {number[]} logits
+ * @property {number[]} [probabilities] A regression has none.
+ * @property {number} [class] Only a classifier has one.
  */
 
 /**
+ * @typedef {object} Reading
+ * @property {import("./library.js").Entry} entry
+ * @property {import("./engine.js").Source} source
+ * @property {import("./engine.js").Question} question
+ * @property {any} answer The engine's, which is the same object for the same question.
+ * @property {Prediction} [prediction] A node-level model has one only for a selected node.
+ * @property {Prediction[]} [byNode] Only a node-level model has them.
+ * @property {number} explained The class, label or target.
+ * @property {number} [versus] Its rival.
+ * @property {number[]} shares What each node gives to the margin of the one over the other.
+ * @property {number} peak The largest size of a share.
+ * @property {number[]} order The nodes, from the highest share to the lowest.
+ * @property {Map<string, number | null>} plausibility By pattern.
+ */
+
+/**
+ * @param {import("./engine.js").Engine} engine
  * @param {import("./library.js").Entry} entry
- * @param {import("./graph.js").Graph} graph
- * @param {Map<string, boolean[]>} masks
+ * @param {import("./engine.js").Source} source
  * @param {string} [className] By default, and for a model without it, the predicted class.
+ * @param {number} [node] The one that a node-level model explains.
  * @returns {Reading | Error}
  */
-export function read(entry, graph, masks, className) {
+export function read(engine, entry, source, className, node) {
   const { model } = entry;
-  let result;
-  try {
-    result = model.explain(graph);
-  } catch (error) {
-    return /** @type {Error} */ (error);
-  }
   const chosen = model.classes.findIndex((name) => name === className);
-  const explained = chosen < 0 ? result.class : chosen;
-  const cam = result.cam[explained];
+  const question = {
+    // Targets have units of their own, so the highest value says nothing.
+    class: chosen < 0 ? (model.task === "regress" ? 0 : undefined) : chosen,
+    node: model.ofNodes ? node : undefined,
+  };
+  const answer = engine.read(source, model, question);
+  if (answer instanceof Error) return answer;
+  /** @type {Prediction[] | undefined} */
+  const byNode = model.ofNodes
+    ? range(answer.logits.length).map((place) => ({
+        logits: answer.logits[place],
+        probabilities: answer.probabilities?.[place],
+        class: answer.classes?.[place],
+      }))
+    : undefined;
+  /** @type {number[]} */
+  const shares = answer.shares ?? [];
+  const areas = Object.entries(answer.plausibility);
+  const order = range(shares.length).filter((place) => place !== question.node);
   return {
     entry,
-    result,
-    explained,
-    cam,
-    peak: max(cam, Math.abs) ?? 0,
-    order: range(cam.length).sort((a, b) => cam[b] - cam[a]),
-    plausibility: new Map([...masks].map(([name, mask]) => [name, model.plausibility(cam, mask)])),
+    source,
+    question,
+    answer,
+    prediction: byNode ? byNode[node ?? -1] : answer,
+    byNode,
+    explained: answer.explained ?? question.class ?? 0,
+    versus: answer.versus ?? undefined,
+    shares,
+    peak: max(shares, Math.abs) ?? 0,
+    order: order.sort((a, b) => shares[b] - shares[a]),
+    // In a molecule the degree is of interest only as the rival of some ground truth.
+    plausibility: new Map(source.document.form === "smiles" && areas.length < 2 ? [] : areas),
   };
 }
 
 /**
- * From −1 to 1.
+ * @param {Reading | Error | undefined} outcome
+ * @returns {Reading | undefined}
+ */
+export function unlessFailed(outcome) {
+  return outcome instanceof Error ? undefined : outcome;
+}
+
+/**
+ * A node's share, from −1 to 1.
  * @param {Reading} reading
  * @param {number} place
  * @returns {number}
  */
-export function fraction({ cam, peak }, place) {
-  return peak === 0 ? 0 : cam[place] / peak;
+export function fraction({ shares, peak }, place) {
+  return peak === 0 ? 0 : shares[place] / peak;
 }
 
 /**
- * A class by its name, and by its meaning where the examples give one.
- * @param {import("./library.js").Entry} entry
- * @param {string} name
- * @returns {string}
- */
-export function classTitle(entry, name) {
-  const meaning = entry.shelf?.classes.get(name);
-  return meaning ? `${name} (${meaning})` : name;
-}
-
-/**
+ * The pattern that the shares pick out better than any other, and than chance.
  * @param {Reading} reading
- * @param {string} [truth]
- * @returns {string}
+ * @returns {string | undefined}
  */
-export function verdict({ entry, result }, truth) {
-  const known = truth !== undefined && entry.model.classes.includes(truth);
-  const judgement = truth === result.className ? ", correct" : `, wrong: it is ${truth}`;
-  return `Class ${classTitle(entry, result.className)}${known ? judgement : ""}`;
+export function followed({ plausibility }) {
+  // What looks like a tie is one.
+  const areas = [...plausibility].map(([name, area]) => ({ name, area: +(area ?? 0).toFixed(2) }));
+  const [best, next] = areas.sort((a, b) => b.area - a.area);
+  return best && best.area > Math.max(0.5, next?.area ?? 0) ? best.name : undefined;
 }
 
 /**
- * @param {Reading} reading
- * @returns {string}
+ * Whether the shares of two readings are of the same margin, and so can be compared.
+ * @param {Reading} a
+ * @param {Reading} b
+ * @returns {boolean}
  */
-export function caption({ entry, explained }) {
-  return `CAM for class ${classTitle(entry, entry.model.classes[explained])}`;
-}
-
-/**
- * @param {string} pattern
- * @returns {string}
- */
-export function patternTitle(pattern) {
-  return pattern.replace(/^(motif|degree)$/, (name) => name[0].toUpperCase() + name.slice(1));
+export function explainAlike(a, b) {
+  return a.explained === b.explained && a.versus === b.versus;
 }

@@ -1,83 +1,99 @@
 // Saving the picture and the result.
 
 import { create } from "d3-selection";
-import { addDrawing, bounds, draw } from "./drawing.js";
-import { toNodeLink } from "./graph.js";
-import { caption, patternTitle, verdict } from "./reading.js";
-import { drawLegend, GREY } from "./scale.js";
+import { colouring, drawLegend } from "./colouring.js";
+import { addDrawing, draw, sizeAt } from "./drawing.js";
+import { bounds } from "./geometry.js";
+import { unlessFailed } from "./reading.js";
+import { LIGHT } from "./scale.js";
+import { sum, verdict } from "./sentences.js";
 
 /** @typedef {import("./explorer.js").Explorer} Explorer */
 
 /**
- * The whole graph once for each model, side by side, whatever the zoom.
+ * The whole graph once for each model, side by side, whatever the zoom and the page's colours.
  * @param {Explorer} explorer
  */
-export function savePicture({ sheet, scene, readings, overlay }) {
-  if (!sheet.drawn)
+export function savePicture({ sheet, scene: shown, outcomes, panels }) {
+  const scene = { ...shown, palette: LIGHT, ghosts: { places: [], courses: [] } };
+  const parts = outcomes.flatMap((outcome, side) => {
+    const reading = unlessFailed(outcome);
+    return reading ? [{ reading, removed: panels[side].removed }] : [];
+  });
+  if (!scene.drawn) {
     throw new Error("This graph is too large to draw; `graphcam explain --svg` draws a part.");
-  if (readings.length === 0)
-    throw new Error("No model can read this graph, so there is no picture.");
-  const box = bounds(sheet);
+  }
+  if (parts.length === 0) throw new Error("No model can read this graph, so there is no picture.");
+  const box = bounds(scene);
   const scale = Math.min(1, 1000 / Math.max(box.width, box.height));
-  const width = Math.ceil(Math.max(520, scale * box.width + 20));
-  const height = Math.ceil(scale * box.height + 130);
+  const longest = Math.max(...parts.map(({ reading }) => sum(reading).length));
+  const width = Math.ceil(Math.max(520, scale * box.width + 20, 6.5 * longest + 40));
+  const foot = Math.ceil(scale * box.height + 86);
   const svg = create("svg")
-    .attr("width", width * readings.length)
-    .attr("height", height);
-  svg.attr("viewBox", [0, 0, width * readings.length, height].join(" "));
-  svg.attr("font-family", "system-ui, Helvetica, Arial, sans-serif").attr("font-size", 13);
-  svg.append("title").text(sheet.name);
-  svg.append("rect").attr("width", "100%").attr("height", "100%").attr("fill", "#fff");
+    .attr("font-family", "system-ui, Helvetica, Arial, sans-serif")
+    .attr("font-size", 13);
+  svg.append("title").text(sheet.isMolecule ? sheet.now.document.text : sheet.contents.name);
+  svg.append("rect").attr("width", "100%").attr("height", "100%").attr("fill", LIGHT.paper);
 
-  readings.forEach((reading, side) => {
+  const legends = parts.map(({ reading, removed }, side) => {
     const at = (/** @type {number} */ x, /** @type {number} */ y) =>
       /** @type {any} */ (svg.append("g").attr("transform", `translate(${side * width + x} ${y})`));
-    const { entry, result, plausibility } = reading;
-    const probability = result.probabilities[result.class].toFixed(3);
-    const areas = [...plausibility].flatMap(([pattern, area]) =>
-      area === undefined ? [] : [`${patternTitle(pattern)} ${area.toFixed(2)}`],
+    const areas = [...reading.plausibility].flatMap(([pattern, area]) =>
+      area === null ? [] : [`plausibility of ${pattern} ${area.toFixed(2)}`],
     );
-    const figures = [`${verdict(reading, sheet.graph.truth)}, p = ${probability}`, ...areas];
-    at(20, 28).append("text").attr("font-size", 16).attr("font-weight", 600).text(entry.name);
-    at(20, 48).append("text").attr("fill", GREY).text(figures.join(" · "));
-    const world = at((width - scale * box.width) / 2, 60).append("g");
+    const lines = [
+      [verdict(reading, scene.shape, sheet.truth), ...areas].join(" · "),
+      reading.prediction ? sum(reading) : "",
+    ];
+    at(20, 28)
+      .append("text")
+      .attr("font-size", 16)
+      .attr("font-weight", 600)
+      .text(reading.entry.name);
+    lines.forEach((line, row) =>
+      at(20, 48 + 18 * row)
+        .append("text")
+        .attr("fill", LIGHT.grey)
+        .text(line),
+    );
+    const world = at((width - scale * box.width) / 2, 78).append("g");
     world.attr("transform", `scale(${scale}) translate(${-box.x} ${-box.y})`);
-    draw(addDrawing(world), scene, reading, true);
-    drawLegend(at(20, height - 62), reading.peak, caption(reading));
-    if (overlay !== undefined && scene.mask?.includes(true)) {
-      const key = at(345, height - 39);
-      key
-        .append("circle")
-        .attr("r", 8)
-        .attr("fill", "none")
-        .attr("stroke", "#111")
-        .attr("stroke-width", 2);
-      key.append("text").attr("x", 16).attr("y", 4).attr("fill", GREY).text(patternTitle(overlay));
-    }
+    const colours = colouring(LIGHT, scene.shape, reading);
+    draw(addDrawing(world), scene, colours.paint, sizeAt(scene, 1), removed);
+    return drawLegend(at(20, foot), colours, scene);
   });
+  const size = [width * parts.length, foot + Math.max(...legends) + 16];
+  svg
+    .attr("width", size[0])
+    .attr("height", size[1])
+    .attr("viewBox", [0, 0, ...size].join(" "));
   const text = new XMLSerializer().serializeToString(/** @type {Node} */ (svg.node()));
   // XML forbids these even when they are escaped.
-  download(sheet.name, "svg", "image/svg+xml", text.replace(/[\p{Cc}\uFFFE\uFFFF]/gu, "\uFFFD"));
+  download(
+    sheet.contents.name,
+    "svg",
+    "image/svg+xml",
+    text.replace(/(?!\n)[\p{Cc}\uFFFE\uFFFF]/gu, "\uFFFD"),
+  );
 }
 
 /**
- * The graph as node-link JSON, which this page and `graphcam` read again, with each model's result
- * under the keys of `graphcam explain --json`.
+ * The graph's own document, with each model's result under the keys of `graphcam explain --json`.
  * @param {Explorer} explorer
  */
-export function saveResult({ sheet, readings }) {
-  const results = readings.map(({ entry, result: { className, ...result }, ...reading }) => ({
-    model: entry.name,
-    ...result,
-    class_name: className,
-    nodes: sheet.graph.nodes.map((node) => node.id),
-    explained_class: reading.explained,
-    plausibility: Object.fromEntries(
-      [...reading.plausibility].map(([k, area]) => [k, area ?? null]),
-    ),
-  }));
-  const json = JSON.stringify({ ...toNodeLink(sheet.graph, sheet.name), results });
-  download(sheet.name, "json", "application/json", `${json}\n`);
+export function saveResult(explorer) {
+  const { sheet, library } = explorer;
+  const { name } = sheet.contents;
+  const readings = explorer.readings.map(({ entry, question }) => [
+    entry.model.place,
+    entry.name,
+    question,
+  ]);
+  const json = library.engine.ask({
+    save: { of: explorer.source(), name, edited: sheet.isEdited, readings },
+  });
+  download(name, "json", "application/json", json);
+  sheet.stored = sheet.now.document.text;
 }
 
 /**
@@ -88,7 +104,12 @@ export function saveResult({ sheet, readings }) {
  */
 function download(name, extension, type, text) {
   const link = document.createElement("a");
-  link.download = `${name.match(/[\p{L}\p{N}]+/gu)?.join("-") ?? "graph"}.${extension}`;
+  const stem =
+    name
+      .replace(/-explained$/, "")
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join("-") ?? "graph";
+  link.download = `${stem.slice(0, 80)}-explained.${extension}`;
   link.href = URL.createObjectURL(new Blob([text], { type }));
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

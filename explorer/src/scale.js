@@ -1,29 +1,74 @@
-// From signed CAM to colours and short numbers, as in the pictures of `graphcam explain`.
+// From signed shares to colours and short numbers, as in the pictures of `graphcam explain`.
 
 import { range } from "d3-array";
-import { interpolateRdBu } from "d3-scale-chromatic";
-
-export const GREY = "#59636e";
-
-/** Rounded to 101 steps, so that an edit repaints only the nodes that visibly change. */
-const RAMP = range(-50, 51).map((step) => interpolateRdBu(0.5 - (0.42 * step) / 50));
+import { interpolateRgb, piecewise } from "d3-interpolate";
+import { interpolateRdBu, schemeSet2 } from "d3-scale-chromatic";
 
 /**
- * ColorBrewer's red and blue, which stay apart in all common kinds of colour blindness.
- * @param {number} fraction From −1 to 1.
- * @returns {string}
+ * @typedef {object} Palette
+ * @property {string[]} ramp From −1 to 1 in 101 steps, so that an edit repaints only the nodes that
+ *   visibly change. Red and blue stay apart in all common kinds of colour blindness.
+ * @property {string} paper
+ * @property {string} ink
+ * @property {string} grey
+ * @property {string} edge
+ * @property {string} accent
+ * @property {string} truth
  */
-export function fill(fraction) {
-  return RAMP[Math.round(50 * fraction) + 50];
+
+/** @param {(share: number) => string} colour From blue at 0 to red at 1. */
+const steps = (colour) => range(101).map((step) => colour(step / 100));
+
+/** @type {Palette} ColorBrewer's. */
+export const LIGHT = {
+  ramp: steps((share) => interpolateRdBu(0.92 - 0.84 * share)),
+  paper: "#fff",
+  ink: "#111",
+  grey: "#59636e",
+  edge: "#8c959f",
+  accent: "#6639ba",
+  truth: "#1a7f37",
+};
+
+/** @type {Palette} Zero is as dark as the paper, as in the other it is as light. */
+const DARK = {
+  ramp: steps(piecewise(interpolateRgb, ["#79c0ff", "#2f6aa8", "#2a3038", "#b03f3c", "#ff8f82"])),
+  paper: "#161b22",
+  ink: "#f0f3f6",
+  grey: "#9ea7b3",
+  edge: "#7d8590",
+  accent: "#bc9bff",
+  truth: "#56d364",
+};
+
+export const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+/** @returns {Palette} */
+export function screenPalette() {
+  return prefersDark.matches ? DARK : LIGHT;
+}
+
+/** @typedef {{fill: string, ink: string}} Paint A colour, and that of text on it. */
+
+/**
+ * @param {Palette} palette
+ * @param {number} fraction From −1 to 1.
+ * @returns {Paint}
+ */
+export function shade({ ramp, ink, paper }, fraction) {
+  return {
+    fill: ramp[Math.round(50 * fraction) + 50],
+    ink: Math.abs(fraction) > 0.68 ? paper : ink,
+  };
 }
 
 /**
- * The colour of text on that fill.
- * @param {number} fraction
- * @returns {string}
+ * @param {number} output
+ * @returns {Paint}
  */
-export function ink(fraction) {
-  return Math.abs(fraction) > 0.68 ? "#fff" : "#111";
+export function classPaint(output) {
+  // Beyond ColorBrewer's eight, the golden angle keeps neighbouring classes apart.
+  return { fill: schemeSet2[output] ?? `hsl(${(137.5 * output) % 360} 55% 72%)`, ink: LIGHT.ink };
 }
 
 /**
@@ -40,36 +85,10 @@ export function signed(value, peak) {
 }
 
 /**
- * Draws a legend 300 wide and 46 high.
- * @param {import("d3-selection").Selection<any, unknown, null, undefined>} parent
- * @param {number} peak
- * @param {string} caption
+ * To three digits, without a plus.
+ * @param {number} value
+ * @returns {string}
  */
-export function drawLegend(parent, peak, caption) {
-  parent.attr("font-size", 12).attr("aria-label", `${caption}, from blue against to red for`);
-  parent
-    .selectAll("rect")
-    .data(range(-20, 21))
-    .enter()
-    .append("rect")
-    .attr("x", (step) => 7 * (step + 20))
-    .attr("y", 18)
-    .attr("width", 7.5)
-    .attr("height", 10)
-    .attr("fill", (step) => fill(step / 20));
-  const texts = [
-    { text: caption, x: 0, y: 12, anchor: "start" },
-    { text: `${signed(-peak, peak).replace("+", "−")} against`, x: 0, y: 42, anchor: "start" },
-    { text: "0", x: 143.5, y: 42, anchor: "middle" },
-    { text: `for ${signed(peak, peak)}`, x: 287, y: 42, anchor: "end" },
-  ];
-  parent
-    .selectAll("text")
-    .data(texts)
-    .join("text")
-    .attr("x", ({ x }) => x)
-    .attr("y", ({ y }) => y)
-    .attr("text-anchor", ({ anchor }) => anchor)
-    .attr("fill", GREY)
-    .text(({ text }) => text);
+export function plain(value) {
+  return signed(value, Math.abs(value)).replace(/^\+/, "");
 }

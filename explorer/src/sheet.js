@@ -1,115 +1,94 @@
-// One graph being worked on: its history, where its nodes stand, and what is selected.
+// One graph being worked on: its history, and what is selected.
 
-import { greatest } from "d3-array";
-import { withEdgeToggled, withFeatures, withNode, withoutNode } from "./graph.js";
-import { freePlace, layOut } from "./layout.js";
-
-/** @typedef {import("./graph.js").Graph} Graph */
-/** @typedef {import("./graph.js").Node} Node */
-/** @typedef {import("./graph.js").Edge} Edge */
+/** @typedef {import("./engine.js").Document} Document */
 /** @typedef {import("./layout.js").Point} Point */
 
-/** Larger graphs are explained and ranked, but not drawn. */
-export const MOST_DRAWN = { nodes: 3000, edges: 30_000 };
+/**
+ * One step of the history. It is never changed, except that it is laid out when it is first shown.
+ * @typedef {object} State
+ * @property {Document} document
+ * @property {Point[]} [places] Where each node stands.
+ * @property {string} [deed] What last changed the document.
+ */
+
+/**
+ * A graph as the engine or build.js gives it.
+ * @typedef {object} Contents
+ * @property {string} name
+ * @property {Document} document
+ * @property {string} [truth] Its class in the data.
+ * @property {string[]} [models] The checksums of the models that it was saved with.
+ */
 
 export class Sheet {
-  /** @type {Graph[]} */
+  /** @type {State[]} */
   past = [];
-  /** @type {Graph[]} */
+  /** @type {State[]} */
   future = [];
-  /** @type {string | undefined} The key of the selected node. */
+  /** @type {number | undefined} A node. */
   selected;
-  /** @type {Edge | undefined} */
+  /** @type {number | undefined} */
   selectedEdge;
-  /** @type {string | undefined} The node at which a new edge starts, until its end is chosen. */
+  /** @type {number | undefined} The node at which a new edge starts, until its end is chosen. */
   connecting;
-  /** @type {Map<string, Point> | undefined} Deleted nodes stay, so that undo finds their places. */
-  #positions;
+  /** @type {number | undefined} The node whose edges the keyboard goes through. */
+  pivot;
 
-  /**
-   * @param {string} name
-   * @param {Graph} graph
-   */
-  constructor(name, graph) {
-    this.name = name;
-    this.graph = graph;
-    this.drawn = graph.nodes.length <= MOST_DRAWN.nodes && graph.edges.length <= MOST_DRAWN.edges;
+  /** @param {Contents} contents */
+  constructor(contents) {
+    this.contents = contents;
+    /** @type {State} */
+    this.now = { document: contents.document };
+    /** The text that was opened, or last saved. */
+    this.stored = contents.document.text;
   }
 
-  /** @returns {Map<string, Point>} */
-  get positions() {
-    return (this.#positions ??= this.drawn ? layOut(this.graph) : new Map());
+  /** @returns {boolean} */
+  get isMolecule() {
+    return this.now.document.form === "smiles";
   }
 
-  /** @returns {Node | undefined} */
-  get node() {
-    return this.graph.nodes.find((node) => node.key === this.selected);
+  /** @returns {boolean} */
+  get isEdited() {
+    return this.now.document.text !== this.contents.document.text;
   }
 
-  /**
-   * @param {string} key
-   * @returns {Point}
-   */
-  at(key) {
-    return this.positions.get(key) ?? { x: 0, y: 0 };
+  /** @returns {string | undefined} An edit may change the class. */
+  get truth() {
+    return this.isEdited ? undefined : this.contents.truth;
   }
 
-  /** @returns {Point[]} */
-  points() {
-    return this.graph.nodes.map((node) => this.at(node.key));
-  }
-
-  tidy() {
-    if (this.drawn) layOut(this.graph).forEach((point, key) => this.positions.set(key, point));
+  /** @returns {State | undefined} The graph before the last edit. Moving a node is none. */
+  get before() {
+    return this.past.findLast(({ document }) => document.text !== this.now.document.text);
   }
 
   /**
-   * @param {string} [key]
-   * @param {Edge} [edge]
+   * @param {number} [node]
+   * @param {number} [edge]
    */
-  select(key, edge) {
-    this.selected = key;
+  select(node, edge) {
+    this.selected = node;
     this.selectedEdge = edge;
-    if (key === undefined) this.connecting = undefined;
+    if (node === undefined) this.connecting = undefined;
+  }
+
+  /** @param {Partial<State>} change */
+  commit(change) {
+    this.past.push(this.now);
+    this.now = { ...this.now, ...change };
+    this.future = [];
   }
 
   /**
-   * Adds and selects a node with the features of the selected one, or else of the first.
-   * @param {Pick<Node, "label" | "x">} fallback The features of a graph's first node.
-   * @param {Point} [place] Without one, the node is joined to the selected node.
+   * @param {number} node
+   * @param {Point} point
+   * @param {boolean} goesOn Whether it continues the last move, with which it is then undone.
    */
-  addNode(fallback, place) {
-    const anchor = place ? undefined : this.node;
-    const points = this.points();
-    const start = anchor ? this.at(anchor.key) : greatest(points, (point) => point.x);
-    let graph = withNode(this.graph, this.node ?? this.graph.nodes[0] ?? fallback);
-    const { key } = graph.nodes[graph.nodes.length - 1];
-    if (anchor) graph = withEdgeToggled(graph, { source: anchor.key, target: key });
-    this.positions.set(key, place ?? freePlace(start ?? { x: 0, y: 0 }, points));
-    this.#commit(graph);
-    this.select(key);
-  }
-
-  /**
-   * Adds or removes the edge between two nodes, and selects the second.
-   * @param {string} source
-   * @param {string} target
-   */
-  toggleEdge(source, target) {
-    if (source !== target) this.#commit(withEdgeToggled(this.graph, { source, target }));
-    this.connecting = undefined;
-    this.select(target);
-  }
-
-  deleteSelection() {
-    if (this.selectedEdge) this.#commit(withEdgeToggled(this.graph, this.selectedEdge));
-    else if (this.selected !== undefined) this.#commit(withoutNode(this.graph, this.selected));
-  }
-
-  /** @param {Pick<Node, "label" | "x">} features Of the selected node. */
-  setFeatures(features) {
-    if (this.selected !== undefined)
-      this.#commit(withFeatures(this.graph, this.selected, features));
+  move(node, point, goesOn) {
+    const places = this.now.places?.with(node, point);
+    if (goesOn) this.now = { ...this.now, places };
+    else this.commit({ places });
   }
 
   undo() {
@@ -120,22 +99,17 @@ export class Sheet {
     this.#travel(this.future, this.past);
   }
 
-  /** @param {Graph} graph */
-  #commit(graph) {
-    this.future = [graph];
-    this.redo();
-  }
-
   /**
-   * @param {Graph[]} from
-   * @param {Graph[]} to
+   * @param {State[]} from
+   * @param {State[]} to
    */
   #travel(from, to) {
-    const graph = from.pop();
-    if (!graph) return;
-    to.push(this.graph);
-    this.graph = graph;
+    const state = from.pop();
+    if (!state) return;
+    const hasSameNodes = !this.isMolecule && state.places?.length === this.now.places?.length;
+    to.push(this.now);
+    this.now = state;
     this.connecting = undefined;
-    this.select(this.node?.key);
+    this.select(hasSameNodes ? this.selected : undefined);
   }
 }

@@ -1,37 +1,34 @@
 // A drawing that follows the pointer: zooming, dragging, selecting and hovering.
 
-import { least } from "d3-array";
-import { drag } from "d3-drag";
 import { pointer, select } from "d3-selection";
 import { zoom, zoomIdentity, zoomTransform } from "d3-zoom";
-import { addDrawing, addLine, bounds, circlePath, draw, edgePath } from "./drawing.js";
-import { distance, RADIUS } from "./layout.js";
+import { addDrawing, draw, sizeAt } from "./drawing.js";
+import { at, bounds, circlePath, hit } from "./geometry.js";
+import { listenToPointer } from "./gestures.js";
+import { RADIUS } from "./layout.js";
 
 /** @typedef {import("./layout.js").Point} Point */
-/** @typedef {import("./graph.js").Node} Node */
-/** @typedef {import("./drawing.js").Scene} Scene */
+/** @typedef {import("./scene.js").Scene} Scene */
 /** @typedef {import("d3-zoom").ZoomTransform} Transform */
 
 /**
  * @typedef {object} Listener
- * @property {(key: string, join: boolean) => void} node A node was clicked.
- * @property {(edge?: import("./graph.js").Edge) => void} edge An edge or the background was.
- * @property {(place: Point) => void} add
- * @property {(key: string, place: Point) => void} move
- * @property {(key?: string, event?: MouseEvent) => void} hover
+ * @property {(node: number, join: boolean) => void} node A node was chosen.
+ * @property {(edge?: number) => void} edge An edge or the background was.
+ * @property {(point: Point) => void} add
+ * @property {(node: number, point: Point, goesOn: boolean) => void} move
+ * @property {(node?: number, event?: MouseEvent) => void} hover
  * @property {(transform: Transform) => void} zoom
  */
 
-const ACCENT = "#6639ba";
-/** Below this scale, text could not be read. */
-const LEGIBLE = 0.45;
+/** How far from an edge a pointer still selects it, in pixels. */
+const REACH = { mouse: 9, touch: 22 };
 
 export class View {
-  /** @type {Scene | undefined} */
-  #scene;
-  /** @type {import("./reading.js").Reading | undefined} */
-  #reading;
-  #named = true;
+  /** @type {Parameters<View["show"]> | undefined} */
+  #shown;
+  /** @type {import("./drawing.js").Size} */
+  #size = { radius: RADIUS };
 
   /**
    * @param {SVGSVGElement} element
@@ -39,77 +36,88 @@ export class View {
    */
   constructor(element, listener) {
     this.element = element;
-    this.listener = listener;
     const svg = select(element);
-    const world = svg.append("g");
-    this.selection = addLine(world, "selection", ACCENT, 7).attr("stroke-opacity", 0.75);
-    this.hovered = addLine(world, "hovered", ACCENT, 7).attr("stroke-opacity", 0.3);
-    this.thread = addLine(world, "thread", ACCENT, 2).attr("stroke-dasharray", "5 4");
-    this.drawing = addDrawing(world);
-    const place = (/** @type {Event} */ event) => {
-      const [x, y] = pointer(event, world.node());
-      return { x, y };
-    };
+    this.world = svg.append("g");
+    const line = (/** @type {string} */ name) => this.world.append("path").attr("class", name);
+    this.selection = line("selection");
+    this.hovered = line("hovered");
+    this.thread = line("thread");
+    this.drawing = addDrawing(this.world);
 
     /** @type {import("d3-zoom").ZoomBehavior<SVGSVGElement, unknown>} */
     this.zoom = zoom();
     this.zoom
       .scaleExtent([0.02, 6])
-      .clickDistance(4)
+      .touchable(true)
       // The wheel and a single finger are left to scroll the page.
       .filter((event) => {
         if (event.type === "wheel") return event.ctrlKey || event.metaKey;
-        return event.type === "touchstart" ? event.touches.length > 1 : !event.button;
+        if (event.type === "touchstart") return event.touches.length > 1;
+        return !event.button && this.#movable(event) === undefined;
       })
       .wheelDelta((event) => -Math.max(-0.3, Math.min(0.3, event.deltaY * 0.02)))
       .on("zoom", ({ transform }) => {
-        world.attr("transform", transform);
-        if (this.#named !== transform.k >= LEGIBLE) this.#draw();
+        this.world.attr("transform", transform);
+        const shown = this.#shown;
+        if (shown && sizeAt(shown[0], transform.k).font !== this.#size.font) this.show(...shown);
         listener.zoom(transform);
       });
     svg.call(this.zoom).on("dblclick.zoom", null);
 
-    /** @type {import("d3-drag").DragBehavior<SVGCircleElement, any, any>} */
-    this.drag = drag();
-    this.drag
-      .clickDistance(4)
-      .subject((_, node) => this.#scene?.sheet.at(node.key))
-      .on("drag", ({ x, y }, node) => listener.move(node.key, { x, y }));
-
-    const nodeOf = (/** @type {Event} */ { target }) =>
-      target instanceof SVGCircleElement ? /** @type {Node} */ (select(target).datum()) : undefined;
-    svg
-      .on("click", (event) => {
+    let isTouched = false;
+    /** From the pointer to the middle of the node that it drags. */
+    let grip = { x: 0, y: 0 };
+    listenToPointer(element, {
+      nodeAt: (event) => {
+        const [node, { x, y }] = [this.#movable(event), this.#point(event)];
+        const place = this.#shown?.[0].places[node ?? -1] ?? { x, y };
+        [grip, isTouched] = [{ x: place.x - x, y: place.y - y }, event.pointerType === "touch"];
+        return node;
+      },
+      drag: (node, event, goesOn) => {
+        const { x, y } = this.#point(event);
+        listener.move(node, { x: x + grip.x, y: y + grip.y }, goesOn);
+      },
+      lift: (node) => listener.hover(node),
+      tap: (event) => {
         element.focus({ preventScroll: true });
-        const node = nodeOf(event);
-        if (node) listener.node(node.key, event.shiftKey);
-        else listener.edge(this.#edgeNear(place(event)));
+        const { node, edge } = this.#hit(event);
+        if (node === undefined) listener.edge(edge);
+        else listener.node(node, event.shiftKey);
+      },
+    });
+    svg
+      .on("dblclick", (event) => {
+        const { node, edge } = this.#hit(event);
+        if (!isTouched && (node ?? edge) === undefined) listener.add(this.#point(event));
       })
-      .on("dblclick", (event) => nodeOf(event) ?? listener.add(place(event)))
       .on("pointermove", (event) => {
-        const still = event.pointerType !== "touch" && event.buttons === 0;
-        listener.hover(still ? nodeOf(event)?.key : undefined, event);
-        this.#drawThread(place(event));
+        if (event.pointerType === "touch") return;
+        const { node, edge } = event.buttons === 0 ? this.#hit(event) : {};
+        svg.classed("pointing", (node ?? edge) !== undefined);
+        listener.hover(node, event);
+        this.#drawThread(this.#point(event));
       })
       .on("pointerleave", () => listener.hover());
   }
 
   /**
    * @param {Scene} scene
-   * @param {import("./reading.js").Reading} [reading]
+   * @param {(place: number) => import("./scale.js").Paint} paint
+   * @param {[number, number][]} removed The ends of the edges to cross out.
    */
-  show(scene, reading) {
-    [this.#scene, this.#reading] = [scene, reading];
-    this.#draw();
-    const { sheet } = scene;
-    const edge = sheet.selectedEdge && edgePath(sheet, sheet.selectedEdge);
-    this.selection.attr("d", edge ?? this.#halo(sheet.selected));
-    this.#drawThread(sheet.at(sheet.selected ?? ""));
+  show(scene, paint, removed) {
+    this.#shown = [scene, paint, removed];
+    this.#size = sizeAt(scene, zoomTransform(this.element).k);
+    draw(this.drawing, scene, paint, this.#size, removed);
+    const { selected, selectedEdge } = scene.sheet;
+    this.selection.attr("d", scene.courses[selectedEdge ?? -1]?.path ?? this.#halo(selected));
+    this.#drawThread(scene.places[selected ?? -1]);
   }
 
-  /** @param {string} [key] */
-  highlight(key) {
-    this.hovered.attr("d", this.#halo(key));
+  /** @param {number} [node] */
+  highlight(node) {
+    this.hovered.attr("d", this.#halo(node));
   }
 
   /** @param {Transform} transform */
@@ -124,11 +132,11 @@ export class View {
     this.zoom.scaleBy(select(this.element), factor);
   }
 
-  /** @param {import("./sheet.js").Sheet} sheet */
-  fit(sheet) {
-    const box = bounds(sheet);
-    const { clientWidth: width, clientHeight: height } = this.element;
-    const scale = Math.min(1.4, width / box.width, height / box.height);
+  /** @param {Scene} scene */
+  fit(scene) {
+    const box = bounds(scene);
+    const { width, height } = this.element.getBoundingClientRect();
+    const scale = Math.min(1.4, width / box.width, height / box.height) || 1;
     const centred = zoomIdentity.translate(width / 2, height / 2).scale(scale);
     this.follow(centred.translate(-box.x - box.width / 2, -box.y - box.height / 2));
   }
@@ -140,49 +148,59 @@ export class View {
   reveal(point) {
     const transform = zoomTransform(this.element);
     const [x, y] = transform.apply([point.x, point.y]);
-    const margin = (RADIUS + 8) * transform.k;
-    const shift = (/** @type {number} */ at, /** @type {number} */ size) =>
-      (Math.max(margin, Math.min(size - margin, at)) - at) / transform.k;
-    const { clientWidth, clientHeight } = this.element;
-    this.follow(transform.translate(shift(x, clientWidth), shift(y, clientHeight)));
-  }
-
-  #draw() {
-    this.#named = zoomTransform(this.element).k >= LEGIBLE;
-    if (this.#scene) draw(this.drawing, this.#scene, this.#reading, this.#named).call(this.drag);
+    const margin = (this.#size.radius + 8) * transform.k;
+    const shift = (/** @type {number} */ place, /** @type {number} */ size) =>
+      (Math.max(margin, Math.min(size - margin, place)) - place) / transform.k;
+    const { width, height } = this.element.getBoundingClientRect();
+    this.follow(transform.translate(shift(x, width), shift(y, height)));
   }
 
   /**
-   * @param {string} [key]
+   * @param {Event} event
+   * @returns {Point}
+   */
+  #point(event) {
+    const [x, y] = zoomTransform(this.element).invert(pointer(event, this.element));
+    return { x, y };
+  }
+
+  /**
+   * @param {Event & {pointerType?: string}} event
+   * @returns {{node?: number, edge?: number}}
+   */
+  #hit(event) {
+    if (!this.#shown) return {};
+    const [{ places, courses, sheet }] = this.#shown;
+    const reach =
+      (event.pointerType === "touch" ? REACH.touch : REACH.mouse) / zoomTransform(this.element).k;
+    // The end of a new edge is a node, and a molecule's bonds are changed in its string.
+    const edges = sheet.connecting !== undefined || sheet.isMolecule ? [] : courses;
+    return hit(this.#point(event), { places, courses: edges }, this.#size.radius, reach);
+  }
+
+  /**
+   * @param {Event} event
+   * @returns {number | undefined}
+   */
+  #movable(event) {
+    return this.#shown?.[0].sheet.isMolecule ? undefined : this.#hit(event).node;
+  }
+
+  /**
+   * @param {number} [node]
    * @returns {string | null}
    */
-  #halo(key) {
-    const sheet = this.#scene?.sheet;
-    return sheet?.drawn && key !== undefined ? circlePath(sheet.at(key), RADIUS + 5) : null;
+  #halo(node) {
+    const place = this.#shown?.[0].places[node ?? -1];
+    return place
+      ? circlePath(place, this.#size.radius + (this.#shown?.[0].shape.formula ? 2 : 5))
+      : null;
   }
 
-  /** @param {Point} end */
+  /** @param {Point} [end] */
   #drawThread(end) {
-    const sheet = this.#scene?.sheet;
-    const start = sheet?.connecting === undefined ? undefined : sheet.at(sheet.connecting);
-    this.thread.attr("d", start ? `M${start.x} ${start.y}L${end.x} ${end.y}` : null);
-  }
-
-  /**
-   * @param {Point} point
-   * @returns {import("./graph.js").Edge | undefined}
-   */
-  #edgeNear(point) {
-    const sheet = this.#scene?.sheet;
-    if (!sheet?.drawn) return undefined;
-    const gap = (/** @type {import("./graph.js").Edge} */ { source, target }) => {
-      const [a, b] = [sheet.at(source), sheet.at(target)];
-      if (source === target) return distance(point, { x: a.x - 16, y: a.y - 24 }) - 10;
-      const along = (point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y);
-      const t = Math.max(0, Math.min(1, along / distance(a, b) ** 2));
-      return distance(point, { x: a.x + t * (b.x - a.x), y: a.y + t * (b.y - a.y) });
-    };
-    const nearest = least(sheet.graph.edges, gap);
-    return nearest && gap(nearest) * zoomTransform(this.element).k < 9 ? nearest : undefined;
+    const scene = this.#shown?.[0];
+    const start = scene?.places[scene.sheet.connecting ?? -1];
+    this.thread.attr("d", start && end ? `M${at(start)}L${at(end)}` : null);
   }
 }

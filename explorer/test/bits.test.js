@@ -1,4 +1,5 @@
-// Every model gives the host's bits, in Node and in Chromium.
+// Every model gives the host's bits, from the package in Node and in each browser, and from the
+// explorer's engine.
 
 import assert from "node:assert/strict";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -8,22 +9,25 @@ import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { randomLcg } from "d3-random";
 import { Model } from "../../target/firmware/wasm/index.js";
-import { graphcam, launch, repository } from "./browser.js";
+import { Engine } from "../src/engine.js";
+import { BROWSERS, graphcam, launch, repository } from "./browser.js";
 
 // The package is imported as a page would import it, with no bundler.
 const server = createServer((request, response) => {
   const name = basename(request.url);
-  if (!/\.(js|wasm)$/.test(name)) return response.end();
+  if (!/\.(js|wasm)$/.test(name)) return response.setHeader("content-type", "text/html").end();
   response.setHeader("content-type", name.endsWith(".js") ? "text/javascript" : "application/wasm");
   response.end(readFileSync(repository(`target/firmware/wasm/${name}`)));
 });
 await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-const browser = await launch();
-const page = await browser.newPage();
-await page.goto(`http://127.0.0.1:${server.address().port}/`);
+const browsers = await Promise.all(BROWSERS.map((name) => launch(name)));
+const pages = await Promise.all(browsers.map((browser) => browser.newPage()));
+for (const page of pages) await page.goto(`http://127.0.0.1:${server.address().port}/`);
+const module = "target/engine/wasm32-unknown-unknown/release/graphcam_explorer_engine.wasm";
+const engine = new Engine(await WebAssembly.compile(readFileSync(repository(module))));
 const folder = mkdtempSync(join(tmpdir(), "graphcam-"));
 after(async () => {
-  await browser.close();
+  for (const browser of browsers) await browser.close();
   server.close();
   rmSync(folder, { recursive: true });
 });
@@ -80,14 +84,21 @@ for (const path of paths) {
 
     const method = model.level === "node" ? "predictNodes" : "explain";
     const inNode = graphs.map((graph) => model[method](graph));
-    const inChromium = await page.evaluate(
-      async ([bytes, json, method]) => {
-        const model = await (await import("/index.js")).Model.load(bytes);
-        return JSON.parse(json).map((graph) => model[method](graph));
-      },
-      [bytes, JSON.stringify(graphs), method],
-    );
-    for (const results of [inNode, inChromium]) {
+    const run = async (base64, json, method) => {
+      const bytes = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+      const model = await (await import("/index.js")).Model.load(bytes);
+      const results = JSON.parse(json).map((graph) => model[method](graph));
+      // JSON has no −0.
+      return JSON.stringify(results, (_, value) => (Object.is(value, -0) ? "-0" : value));
+    };
+    const given = [Buffer.from(bytes).toString("base64"), JSON.stringify(graphs), method];
+    const texts = await Promise.all(pages.map((page) => page.evaluate(run, ...given)));
+    const loaded = engine.load(bytes);
+    const inEngine = graphs.map((graph) => {
+      const document = { form: "verbatim", text: JSON.stringify(graph) };
+      return engine.read({ document, options: {} }, loaded, {});
+    });
+    for (const results of [inNode, inEngine, ...texts.map((text) => JSON.parse(text))]) {
       assert.deepEqual(
         results.map((result) => bits(model, result)),
         host,

@@ -1,21 +1,38 @@
-// Chromium on the explorer, for the tests and the benchmark.
+// Browsers for the tests and the benchmark.
 
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
 export const repository = (/** @type {string} */ path) => join(import.meta.dirname, "../..", path);
 
 export const EXPLORER = pathToFileURL(repository("target/firmware/explorer/index.html")).href;
 
-/** @returns {Promise<import("playwright-core").Browser>} `$CHROMIUM`, or the one on the PATH. */
-export function launch() {
+export const BROWSERS = /** @type {const} */ (["Chromium", "Firefox"]);
+
+/**
+ * @param {(typeof BROWSERS)[number]} name `$CHROMIUM` or `$FIREFOX`, or else Debian's on the PATH.
+ * @returns {Promise<import("puppeteer-core").Browser>}
+ */
+export function launch(name = "Chromium") {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const found = folders.map((folder) => join(folder, "chromium")).find(existsSync);
-  const args = ["--disable-gpu", "--disable-quic"];
-  return chromium.launch({ executablePath: process.env.CHROMIUM ?? found, args });
+  const onPath = (/** @type {string} */ program) =>
+    folders.map((folder) => join(folder, program)).find(existsSync);
+  if (name === "Firefox") {
+    const executablePath = process.env.FIREFOX ?? onPath("firefox-esr");
+    // It has no setting for one page, so all get a touch screen.
+    const extraPrefsFirefox = {
+      "dom.w3c_touch_events.enabled": 1,
+      "ui.primaryPointerCapabilities": 1,
+      "ui.allPointerCapabilities": 1,
+    };
+    return puppeteer.launch({ browser: "firefox", executablePath, extraPrefsFirefox });
+  }
+  const args = ["--disable-gpu", "--disable-quic", "--disable-component-update"];
+  if (process.getuid?.() === 0) args.push("--no-sandbox");
+  return puppeteer.launch({ executablePath: process.env.CHROMIUM ?? onPath("chromium"), args });
 }
 
 /**
@@ -31,9 +48,9 @@ export function graphcam(...words) {
 }
 
 /**
- * A Barabási–Albert tree with an edge more for every fifth node, as a file to open.
+ * A Barabási–Albert tree with an edge more for every fifth node, as JSON.
  * @param {number} size
- * @returns {{name: string, mimeType: string, buffer: Buffer}}
+ * @returns {string}
  */
 export function largeGraph(size) {
   let seed = 1;
@@ -44,6 +61,5 @@ export function largeGraph(size) {
     if (node % 5 === 0) edges.push([node - 1, node]);
   }
   const nodes = Array.from({ length: size }, (_, id) => ({ id }));
-  const buffer = Buffer.from(JSON.stringify({ nodes, edges }));
-  return { name: "large.json", mimeType: "application/json", buffer };
+  return JSON.stringify({ nodes, edges });
 }

@@ -13,10 +13,13 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const CRATE: &str = "runtime/wasm";
 /// Its `node_modules` also has the tools for all other JavaScript.
 const EXPLORER: &str = "explorer";
+const ENGINE: &str = "explorer/engine";
 const SCRIPTS: [&str; 4] = [CRATE, EXPLORER, "trainer/src/device", "xtask"];
 
 const CHROMIUM: Program =
     Program { name: "chromium", probe: &["--version"], debian: &["chromium"] };
+const FIREFOX: Program =
+    Program { name: "firefox-esr", probe: &["--version"], debian: &["firefox-esr"] };
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
@@ -37,7 +40,7 @@ pub fn serve(sh: &Shell, args: &ServeArgs) -> Result<()> {
 /// Builds the npm package in target/firmware/wasm, and the page in target/firmware/explorer.
 pub fn build(sh: &Shell) -> Result<()> {
     node::install(sh, EXPLORER)?;
-    let module = cargo(sh, "build", &[])?.join(TARGET).join("release/graphcam_wasm.wasm");
+    let module = cargo(sh, CRATE, "build", &[])?.join("graphcam_wasm.wasm");
 
     sh.remove_path("target/firmware/wasm")?;
     let package = sh.create_dir("target/firmware/wasm")?;
@@ -67,34 +70,41 @@ pub fn build(sh: &Shell) -> Result<()> {
     esbuild.args(bundle.split(' ')).quiet().run()?;
 
     let page = sh.create_dir("target/firmware/explorer")?.join("index.html");
-    cmd!(sh, "node {EXPLORER}/build.js {module} {page}").run()?;
+    let engine = cargo(sh, ENGINE, "build", &[])?.join("graphcam_explorer_engine.wasm");
+    cmd!(sh, "node {EXPLORER}/build.js {engine} {page}").run()?;
     Ok(())
 }
 
 /// Linters and checks. `build` has run, and target/debug/graphcam is built.
 pub fn check(sh: &Shell) -> Result<()> {
-    cmd!(sh, "cargo fmt --all --check --manifest-path {CRATE}/Cargo.toml").run()?;
-    cargo(sh, "clippy", &["--", "-D", "warnings"])?;
+    for folder in [CRATE, ENGINE] {
+        cmd!(sh, "cargo fmt --all --check --manifest-path {folder}/Cargo.toml").run()?;
+        cargo(sh, folder, "clippy", &["--", "-D", "warnings"])?;
+    }
     let tools = format!("{EXPLORER}/node_modules/.bin");
     cmd!(sh, "{tools}/eslint --config {EXPLORER}/eslint.config.js --max-warnings 0 .").run()?;
     cmd!(sh, "{tools}/tsc --project {EXPLORER}").run()?;
     let scripts = format!("{{{}}}/**/*.{{js,mjs,css}}", SCRIPTS.join(","));
     cmd!(sh, "{tools}/prettier --config {EXPLORER}/.prettierrc.json --check {scripts}").run()?;
 
-    if sh.var_os("CHROMIUM").is_none() {
-        tools::require(sh, &CHROMIUM)?;
+    for (setting, browser) in [("CHROMIUM", &CHROMIUM), ("FIREFOX", &FIREFOX)] {
+        if sh.var_os(setting).is_none() {
+            tools::require(sh, browser)?;
+        }
     }
     let mut tests = sh.read_dir(format!("{CRATE}/test"))?;
     tests.extend(sh.read_dir(format!("{EXPLORER}/test"))?);
     tests.retain(|path| path.to_string_lossy().ends_with(".test.js"));
-    cmd!(sh, "node --test --test-reporter spec {tests...}").run()?;
+    cmd!(sh, "node --test --test-concurrency 2 --test-reporter spec {tests...}").run()?;
     Ok(())
 }
 
-/// Runs cargo in the crate's folder, where its settings for SIMD apply, and gives its output folder.
-fn cargo(sh: &Shell, subcommand: &str, arguments: &[&str]) -> Result<PathBuf> {
-    let output = sh.current_dir().join("target/wasm");
-    let _inside = sh.push_dir(CRATE);
+/// Runs cargo in a crate's `folder`, where its settings for SIMD apply, and gives its output folder.
+fn cargo(sh: &Shell, folder: &str, subcommand: &str, arguments: &[&str]) -> Result<PathBuf> {
+    // With other flags in one folder, each crate's build would undo the other's.
+    let output = if folder == ENGINE { "target/engine" } else { "target/wasm" };
+    let output = sh.current_dir().join(output);
+    let _inside = sh.push_dir(folder);
     tools::cross_cargo(sh, subcommand, TARGET)?
         // These would replace the settings.
         .env_remove("RUSTFLAGS")
@@ -103,5 +113,5 @@ fn cargo(sh: &Shell, subcommand: &str, arguments: &[&str]) -> Result<PathBuf> {
         .arg(&output)
         .args(arguments)
         .run()?;
-    Ok(output)
+    Ok(output.join(TARGET).join("release"))
 }

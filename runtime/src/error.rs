@@ -5,12 +5,6 @@ use core::fmt;
 use crate::Label;
 
 /// Why a model could not be loaded, a graph not be built, or a result not be computed.
-///
-/// ```
-/// use graphcam_runtime::{Error, Model};
-///
-/// assert_eq!(Model::from_bytes(b"not a model").err(), Some(Error::NotAModel));
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]

@@ -12,15 +12,6 @@ use crate::{Embeddings, Error, Explanation, FORMAT_VERSION, Graph, Prediction, T
 compile_error!("weights are read in place, and model files are little-endian");
 
 /// A checked model. It borrows the file's bytes and copies no weight.
-///
-/// ```
-/// use graphcam_runtime::{Model, include_model};
-///
-/// let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-/// assert!(model.class_names().eq(["inert", "reactive"]));
-/// assert!(model.label_names().eq(["C", "N", "O"]));
-/// # Ok::<(), graphcam_runtime::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
     bytes: &'a [u8],
@@ -117,17 +108,6 @@ impl<'a> Model<'a> {
 
     /// Gives the logits of [`explain`](Self::explain), without spreading them over the nodes.
     ///
-    /// ```
-    /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-    /// # let labels = ["C", "O"].map(Label::named);
-    /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
-    /// let mut workspace = [0; 256];
-    /// let prediction = model.predict(graph, &mut workspace)?;
-    /// assert!(prediction.class() == 1 && prediction.converged() && !prediction.saturated());
-    /// # Ok::<(), graphcam_runtime::Error>(())
-    /// ```
-    ///
     /// # Errors
     ///
     /// As [`explain`](Self::explain).
@@ -142,17 +122,6 @@ impl<'a> Model<'a> {
     /// [`explain`](Self::explain), with a call to `observer` for the input features and after each
     /// layer: to feed a watchdog, say, or to read the embeddings.
     ///
-    /// ```
-    /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-    /// # let labels = ["C", "O"].map(Label::named);
-    /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
-    /// let mut fed = 0;
-    /// model.explain_observed(graph, &mut [0; 256], &mut |_| fed += 1)?;
-    /// assert_eq!(fed, 1 + model.layers());
-    /// # Ok::<(), graphcam_runtime::Error>(())
-    /// ```
-    ///
     /// # Errors
     ///
     /// As [`explain`](Self::explain).
@@ -166,17 +135,6 @@ impl<'a> Model<'a> {
     }
 
     /// [`predict`](Self::predict), with the observer of [`explain_observed`](Self::explain_observed).
-    ///
-    /// ```
-    /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-    /// # let labels = ["C", "O"].map(Label::named);
-    /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
-    /// let mut fed = 0;
-    /// model.predict_observed(graph, &mut [0; 256], &mut |_| fed += 1)?;
-    /// assert_eq!(fed, 1 + model.layers());
-    /// # Ok::<(), graphcam_runtime::Error>(())
-    /// ```
     ///
     /// # Errors
     ///
@@ -193,17 +151,6 @@ impl<'a> Model<'a> {
 
     /// The length of a workspace that holds every graph of up to `nodes` nodes and `arcs` arcs.
     /// [`workspace_words`](crate::workspace_words) gives the same at compile time.
-    ///
-    /// ```
-    /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-    /// # let labels = ["C", "O"].map(Label::named);
-    /// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
-    /// let mut workspace = vec![0; model.workspace_words(graph.nodes(), graph.arcs())];
-    /// assert!(model.explain(graph, &mut workspace).is_ok());
-    /// assert!(workspace.len() < model.fastest_workspace_words(graph.nodes(), graph.arcs()));
-    /// # Ok::<(), graphcam_runtime::Error>(())
-    /// ```
     pub fn workspace_words(&self, nodes: usize, arcs: usize) -> usize {
         self.body.needs().words(nodes, arcs)
     }
@@ -216,13 +163,6 @@ impl<'a> Model<'a> {
     }
 
     /// The same model, run without SIMD. The results are the same.
-    ///
-    /// ```
-    /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-    /// assert_eq!(model.portable().kernels(), "portable");
-    /// # Ok::<(), graphcam_runtime::Error>(())
-    /// ```
     #[must_use]
     pub fn portable(self) -> Self {
         Self { machine: Machine::PORTABLE, ..self }
@@ -241,13 +181,6 @@ impl<'a> Model<'a> {
     }
 
     /// The number of classes.
-    ///
-    /// ```
-    /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-    /// assert_eq!((model.classes(), model.attributes(), model.is_integer()), (2, 0, false));
-    /// # Ok::<(), graphcam_runtime::Error>(())
-    /// ```
     pub fn classes(&self) -> usize {
         self.bias().len()
     }

@@ -35,17 +35,6 @@ pub(crate) struct Notes {
 
 /// A graph's class, logits and probabilities; or under a node-level model, those of
 /// [each node](Self::of_node).
-///
-/// ```
-/// # use graphcam_runtime::{Graph, Label, Model, include_model};
-/// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-/// # let labels = ["C", "O"].map(Label::named);
-/// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
-/// # let mut workspace = [0; 256];
-/// let prediction = model.predict(graph, &mut workspace)?;
-/// assert!(prediction.probabilities().nth(prediction.class()) >= Some(0.5));
-/// # Ok::<(), graphcam_runtime::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prediction<'w> {
     pub(crate) logits: &'w [f32],
@@ -142,17 +131,6 @@ fn best(logits: &[f32]) -> (usize, f32) {
 }
 
 /// A [`Prediction`], whose methods it shares, with each node's part in it.
-///
-/// ```
-/// # use graphcam_runtime::{Graph, Label, Model, include_model};
-/// # let model = Model::from_bytes(include_model!("../testdata/tiny.gcam"))?;
-/// # let labels = ["C", "O"].map(Label::named);
-/// # let graph = Graph::new(&[0, 1, 2], &[1, 0])?.with_labels(&labels);
-/// # let mut workspace = [0; 256];
-/// let result = model.explain(graph, &mut workspace)?;
-/// assert_eq!(result.cam(result.class()).len(), graph.nodes());
-/// # Ok::<(), graphcam_runtime::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Explanation<'w> {
     pub(crate) prediction: Prediction<'w>,

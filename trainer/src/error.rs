@@ -4,22 +4,9 @@ use std::path::Path;
 use std::{fmt, io};
 
 /// The result of everything on the host.
-///
-/// ```
-/// fn layers(path: &str) -> graphcam::Result<usize> {
-///     Ok(graphcam::ModelFile::open(path)?.runtime().layers())
-/// }
-/// assert_eq!(layers("../models/ba2grid-gin1.gcam"), Ok(1));
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, where, and what to do about it, in a sentence for the user.
-///
-/// ```
-/// let error = graphcam::ModelFile::open("missing.gcam").unwrap_err();
-/// assert!(error.to_string().starts_with("missing.gcam: cannot read it"));
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: Kind,

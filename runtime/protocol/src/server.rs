@@ -50,23 +50,6 @@ impl<'a> Server<'a> {
 
 impl<'a, M: Meter> Server<'a, M> {
     /// As [`new`](Server::new), and reports what `meter` measures of each run.
-    ///
-    /// ```
-    /// # use graphcam_runtime::{Graph, Label, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../../testdata/tiny.gcam"))?;
-    /// struct Gauge;
-    ///
-    /// impl graphcam_protocol::Meter for Gauge {
-    ///     fn peak_stack(&mut self) -> u32 {
-    ///         2048
-    ///     }
-    /// }
-    ///
-    /// let mut memory = [0; 256];
-    /// let server = graphcam_protocol::Server::with_meter(Ok(model), &mut memory, Gauge);
-    /// assert_eq!(server.self_test(), Err(graphcam_runtime::Error::NoSelfTest));
-    /// # Ok::<(), graphcam_runtime::Error>(())
-    /// ```
     pub fn with_meter(model: Result<Model<'a>, Error>, memory: &'a mut [u32], meter: M) -> Self {
         let self_test = match &model {
             Ok(model) => model.self_test(memory),

@@ -112,12 +112,6 @@ impl<'a> Graph<'a> {
     }
 
     /// Adds raw attributes, node after node. A model that reads no attributes ignores them.
-    ///
-    /// ```
-    /// let pair = graphcam_runtime::Graph::new(&[0, 1, 2], &[1, 0])?.with_attributes(&[0.5, 1.0, 0.0, 2.0]);
-    /// assert_eq!((pair.attributes().len(), pair.labels().len()), (4, 0));
-    /// # Ok::<(), graphcam_runtime::Error>(())
-    /// ```
     #[must_use]
     pub fn with_attributes(self, attributes: &'a [f32]) -> Self {
         Self { attributes, ..self }

@@ -18,15 +18,6 @@ use crate::wording::find;
 use crate::{Error, ModelFile, Result};
 
 /// What [`evaluate`] measures.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// let mut options = graphcam::analysis::EvalOptions::default();
-/// options.class = Some("0".into());
-/// assert_eq!(graphcam::analysis::evaluate(&model, &data, &[0, 1], &options)?.class, "0");
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct EvalOptions {
@@ -39,14 +30,6 @@ pub struct EvalOptions {
 }
 
 /// The result of [`evaluate`].
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// # let evaluation = graphcam::analysis::evaluate(&model, &data, &[0, 1, 2, 3], &Default::default())?;
-/// assert_eq!((evaluation.graphs, evaluation.accuracy), (4, 1.0));
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evaluation {

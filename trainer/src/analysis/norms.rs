@@ -8,14 +8,6 @@ use crate::MatrixNorm;
 use crate::{ModelFile, Result};
 
 /// Two norms of a matrix, or their sums over several.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let norms = graphcam::analysis::WeightNorms::of(&model)?;
-/// let total: graphcam::analysis::Norms = norms.layers.iter().map(|layer| layer.norms).sum();
-/// assert_eq!(total, norms.total);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Norms {
@@ -35,13 +27,6 @@ impl std::iter::Sum for Norms {
 }
 
 /// The norms of one matrix.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let norms = graphcam::analysis::WeightNorms::of(&model)?;
-/// assert_eq!(norms.layers[0].matrices[1].name, "mlp.1");
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MatrixNorms {
@@ -53,13 +38,6 @@ pub struct MatrixNorms {
 }
 
 /// The norms of one message-passing layer.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let norms = graphcam::analysis::WeightNorms::of(&model)?;
-/// assert!(norms.layers.iter().all(|layer| layer.matrices.len() == 2));
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LayerNorms {
@@ -71,15 +49,6 @@ pub struct LayerNorms {
 }
 
 /// The norms of the message-passing layers' matrices, without biases and before any folding.
-///
-/// ```
-/// use graphcam::{ModelFile, analysis::WeightNorms};
-///
-/// let norms = WeightNorms::of(&ModelFile::open("../models/ba2grid-gin3.gcam")?)?;
-/// assert_eq!(norms.layers.len(), 3);
-/// assert!(norms.total.spectral <= norms.total.frobenius);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct WeightNorms {

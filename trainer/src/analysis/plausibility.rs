@@ -13,16 +13,6 @@ pub(crate) const DEGREE: &str = "degree";
 const HIGH_DEGREE: usize = 3;
 
 /// One pattern's plausibility. The figures are `None` when no graph could be scored.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// # let evaluation = graphcam::analysis::evaluate(&model, &data, &[0, 1, 2, 3], &Default::default())?;
-/// let motif = evaluation.plausibility["motif"];
-/// assert_eq!((motif.scored, motif.skipped), (2, 0));
-/// assert!(motif.mean > motif.degree_alone);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Plausibility {

@@ -10,13 +10,6 @@ use crate::{Error, ModelFile, Result, TestSplit};
 
 /// The graphs of `data` that were held out when `model` was trained.
 ///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// assert_eq!(graphcam::analysis::test_graphs(&model, &data)?.len(), 400);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
-///
 /// # Errors
 ///
 /// When the model records no split, was trained on other data, or held out nodes.

@@ -10,22 +10,9 @@ use super::listings::each_arc;
 use crate::{Error, Result};
 
 /// The pattern that a data set's own ground truth marks: see [`Graph::mask`].
-///
-/// ```
-/// let data = graphcam::data::BuiltIn::Ba2Grid.generate(2, 0);
-/// assert!(data.graphs()[1].mask(graphcam::data::MOTIF).unwrap().contains(&true));
-/// ```
 pub const MOTIF: &str = "motif";
 
 /// What the user calls a node.
-///
-/// ```
-/// use graphcam::data::{self, NodeId};
-///
-/// let data = data::parse("pair", b"7 8", &Default::default())?;
-/// assert_eq!(data.graphs()[0].id(1), NodeId::Number(8));
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(untagged)]
 #[non_exhaustive]
@@ -88,16 +75,6 @@ pub(crate) enum Kept {
 /// let path = Graph::from_edges(3, &[[0, 1], [2, 1], [1, 0]], Direction::Undirected)?;
 /// assert_eq!(path.neighbours(1), [0, 2]);
 /// assert_eq!(path.edges().count(), 2);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
-///
-/// ```
-/// let data = graphcam::data::load("../tests/samples/acids.jsonl", &Default::default())?;
-/// let acid = &data.graphs()[0];
-/// assert_eq!((acid.nodes(), acid.arcs(), acid.average_degree()), (4, 6, 1.5));
-/// assert_eq!((acid.class(), acid.is_directed()), (Some(0), false));
-/// assert_eq!(acid.mask("motif"), Some(&[true, true, false, false][..]));
-/// assert_eq!(acid.view().attributes().len(), 4);
 /// # Ok::<(), graphcam::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]

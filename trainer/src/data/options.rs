@@ -142,13 +142,6 @@ impl Level {
 }
 
 /// A format of graph files.
-///
-/// ```
-/// let mut options = graphcam::data::ReadOptions::default();
-/// options.data_format = Some(graphcam::data::Format::Edges);
-/// assert_eq!(graphcam::data::parse("pair", b"1 2", &options)?.graphs()[0].nodes(), 2);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

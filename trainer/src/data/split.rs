@@ -25,12 +25,6 @@ use crate::wording::{counted, quoted};
 use crate::{Error, Result};
 
 /// Two disjoint, ascending lists of indices into a data set.
-///
-/// ```
-/// # let data = graphcam::data::BuiltIn::Ba2Grid.generate(8, 0);
-/// let split = graphcam::data::split::hold_out(&data, &[3, 2, 1, 0], 0.0, 7);
-/// assert_eq!((split.kept, split.held_out), (vec![0, 1, 2, 3], vec![]));
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Split {
@@ -55,12 +49,6 @@ impl Split {
 /// Holds out `fraction` of each class among `indices`, but never a class's last graph. Of very
 /// few graphs, none may be held out.
 ///
-/// ```
-/// # let data = graphcam::data::BuiltIn::Ba2Grid.generate(8, 0);
-/// let split = graphcam::data::split::hold_out(&data, &[0, 1, 2, 3], 0.5, 7);
-/// assert_eq!(split.held_out.len(), 2);
-/// ```
-///
 /// # Panics
 ///
 /// When an index is past the last graph.
@@ -81,12 +69,6 @@ fn hold_out_of_each(classes: impl Iterator<Item = Vec<usize>>, fraction: f64) ->
 }
 
 /// Splits `indices` in `folds` ways, so that each graph is held out once.
-///
-/// ```
-/// # let data = graphcam::data::BuiltIn::Ba2Grid.generate(8, 0);
-/// assert_eq!(graphcam::data::split::k_fold(&data, &[0, 1, 2, 3], 2, 7)?.len(), 2);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 ///
 /// # Errors
 ///

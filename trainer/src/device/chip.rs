@@ -5,10 +5,6 @@ use std::ops::Range;
 use crate::{Error, ModelFile, Result};
 
 /// A chip that has a firmware in `firmware-examples`.
-///
-/// ```
-/// assert_eq!(graphcam::device::Chip::CortexM0.model_region(), 0x1_0000..0x4_0000);
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Chip {

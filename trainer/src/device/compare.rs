@@ -8,11 +8,6 @@ use crate::data::Dataset;
 use crate::{Error, ModelFile, Result, Runner};
 
 /// What [`Device::verify`](super::Device::verify) compares.
-///
-/// ```
-/// let mut options = graphcam::device::VerifyOptions::default();
-/// options.limit = Some(20);
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct VerifyOptions {

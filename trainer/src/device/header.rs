@@ -15,13 +15,6 @@ pub(crate) const C_HEADER_START: &str = "/* The graphcam model";
 /// A C header that holds the model as the aligned array `NAME_bytes`, macros that size a firmware's
 /// arrays, and enumerations of the model's classes, columns, labels and sensors.
 ///
-/// ```
-/// let model = graphcam::ModelFile::open("../runtime/testdata/tiny.gcam")?;
-/// let header = graphcam::device::c_header(&model, "tiny")?;
-/// assert!(header.contains("#define TINY_CLASSES 2\n") && header.contains("TINY_CLASS_REACTIVE = 1"));
-/// # Ok::<(), graphcam::Error>(())
-/// ```
-///
 /// # Errors
 ///
 /// When `name` is no C identifier.

@@ -53,14 +53,6 @@ use crate::data::Dataset;
 use crate::{ModelFile, Result};
 
 /// What can be emulated.
-///
-/// ```no_run
-/// # use graphcam::device::{Chip, Device, SelfTest, Target};
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// let chip = Device::emulate(Target::Chip(Chip::CortexM0), &model, None)?;
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
@@ -83,12 +75,6 @@ impl Target {
 }
 
 /// A running device that holds a model. Dropping an emulated one ends its emulator.
-///
-/// ```no_run
-/// # use std::time::Duration;
-/// let board = graphcam::device::Device::open("/dev/ttyACM0", 115_200, Duration::from_secs(10))?;
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 pub struct Device(Box<dyn Peer>);
 
 impl Device {

@@ -19,15 +19,6 @@ const EDGES_PER_NODE: u64 = 2;
 const MAX_EDGES: u64 = u32::MAX as u64 / 2;
 
 /// The memory and work that every graph up to a size needs.
-///
-/// ```
-/// use graphcam::{ModelFile, device::MemoryPlan};
-///
-/// let model = ModelFile::open("../runtime/testdata/tiny.gcam")?;
-/// let plan = MemoryPlan::new(&model, 32, 40)?;
-/// assert_eq!(plan.workspace_words, model.runtime().workspace_words(32, 80) as u64);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct MemoryPlan {

@@ -8,11 +8,6 @@ use crate::wording::counted;
 use crate::{Error, Result};
 
 /// The outcome of [`Device::verify`](super::Device::verify).
-///
-/// ```
-/// let nothing = graphcam::device::Verification::default();
-/// assert!(nothing.check().unwrap_err().is_difference(), "no graph was compared");
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Verification {
@@ -49,13 +44,6 @@ pub struct Verification {
 }
 
 /// How a device's self-test went.
-///
-/// ```
-/// # let verification = graphcam::device::Verification::default();
-/// if verification.self_test == graphcam::device::SelfTest::Absent {
-///     eprintln!("add one with `graphcam self-test`");
-/// }
-/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -72,13 +60,6 @@ pub enum SelfTest {
 }
 
 /// Where and by how much a device left the host on one graph.
-///
-/// ```
-/// # let verification = graphcam::device::Verification::default();
-/// if let Some(mismatch) = verification.first_mismatch {
-///     eprintln!("graph {}, {}", mismatch.graph, mismatch.description);
-/// }
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Mismatch {

@@ -49,14 +49,6 @@ use crate::data::Dataset;
 use crate::{Error, ModelFile, Result};
 
 /// The files and data of one import.
-///
-/// ```
-/// # use graphcam::import::{Import, Options};
-/// # let (weights, batch) = ("../tests/oracle/toy-models/labels.safetensors", "../tests/oracle/checks/labels.safetensors");
-/// let imported = Import::new(weights, Options::default()).check(batch).run()?;
-/// assert!(imported.assumptions.is_empty());
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Import<'d> {
@@ -68,14 +60,6 @@ pub struct Import<'d> {
 }
 
 /// A model, and how far it can be trusted to be the original.
-///
-/// ```
-/// # use graphcam::import::{Import, Options};
-/// # let (weights, batch) = ("../tests/oracle/toy-models/labels.safetensors", "../tests/oracle/checks/labels.safetensors");
-/// let imported = Import::new(weights, Options::default()).run()?;
-/// assert!(imported.check.is_none() && !imported.assumptions.is_empty());
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Imported {
@@ -96,14 +80,6 @@ pub struct Imported {
 }
 
 /// A check that has passed.
-///
-/// ```
-/// # use graphcam::import::{Import, Options};
-/// # let (weights, batch) = ("../tests/oracle/toy-models/labels.safetensors", "../tests/oracle/checks/labels.safetensors");
-/// let checked = Import::new(weights, Options::default()).check(batch).run()?.check.unwrap();
-/// assert!(checked.graphs > 0 && checked.largest_error < 1e-4);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Checked {

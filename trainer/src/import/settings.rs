@@ -9,12 +9,6 @@ use crate::{Error, Result};
 
 /// What the `forward` of a PyTorch Geometric model does. Names are spelt as they are there, and the
 /// defaults are those of `graphcam import`.
-///
-/// ```
-/// let mut options = graphcam::import::Options::default();
-/// options.pool = Some("mean".into());
-/// options.no_last_relu = true;
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {

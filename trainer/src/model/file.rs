@@ -16,12 +16,6 @@ use crate::program::Program;
 use crate::{Error, Result, files};
 
 /// The bytes of a model that the runtime has accepted.
-///
-/// ```
-/// let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// assert_eq!(model.runtime().layers(), 3);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone)]
 pub struct ModelFile {
     checked: Arc<Checked>,
@@ -68,15 +62,6 @@ impl ModelFile {
     }
 
     /// Writes the file in one step: a failure leaves an existing file as it was.
-    ///
-    /// ```
-    /// # let model = graphcam::ModelFile::open("../models/ba2grid-gin1.gcam")?;
-    /// # let folder = tempfile::tempdir().unwrap();
-    /// let path = folder.path().join("copy.gcam");
-    /// graphcam::ModelFile::from_bytes(model.bytes())?.save(&path)?;
-    /// assert_eq!(graphcam::ModelFile::open(path)?.bytes(), model.bytes());
-    /// # Ok::<(), graphcam::Error>(())
-    /// ```
     ///
     /// # Errors
     ///

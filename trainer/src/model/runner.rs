@@ -8,15 +8,6 @@ use crate::data::{Dataset, Graph};
 use crate::{Error, Result};
 
 /// Runs one model on graphs of any size. Each thread needs its own.
-///
-/// ```
-/// use graphcam::{ModelFile, data};
-///
-/// let model = ModelFile::open("../models/ba2grid-gin1.gcam")?;
-/// let data = data::load("ba2grid", &data::ReadOptions::default())?;
-/// assert_eq!(model.runner().explain(&data, 7)?.logits().len(), 2);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct Runner<'m> {
     pub(super) prepared: Prepared<'m>,

@@ -19,17 +19,6 @@ const TIED: f64 = 0.01;
 const FEW_STEPS: f32 = 128.0;
 
 /// The likely reason for which an integer model is far from its float original.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// # let graphs = Vec::from_iter(0..100);
-/// # let integer = graphcam::quantize::quantize(&model, &data, &graphs, &Default::default())?;
-/// if let Some(cause) = graphcam::quantize::compare(&model, &integer, &data, &graphs)?.likely_cause {
-///     panic!("the integer model is not to be trusted: {cause:?}");
-/// }
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

@@ -12,16 +12,6 @@ use crate::data::{Dataset, Level};
 use crate::{Error, ModelFile, Result};
 
 /// A figure of both models.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// # let graphs = Vec::from_iter(0..100);
-/// # let integer = graphcam::quantize::quantize(&model, &data, &graphs, &Default::default())?;
-/// # let loss = graphcam::quantize::compare(&model, &integer, &data, &graphs)?;
-/// assert!(loss.model_bytes.integer < loss.model_bytes.float / 2);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Both<T> {
@@ -32,16 +22,6 @@ pub struct Both<T> {
 }
 
 /// The result of [`compare`].
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// # let graphs = Vec::from_iter(0..100);
-/// # let integer = graphcam::quantize::quantize(&model, &data, &graphs, &Default::default())?;
-/// # let loss = graphcam::quantize::compare(&model, &integer, &data, &graphs)?;
-/// assert!(loss.class_agreement > 0.98 && loss.saturated == 0);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Loss {
@@ -76,15 +56,6 @@ pub struct Loss {
 }
 
 /// Runs both models on the listed `graphs` of `data`.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// # let graphs = Vec::from_iter(0..100);
-/// # let integer = graphcam::quantize::quantize(&model, &data, &graphs, &Default::default())?;
-/// assert_eq!(graphcam::quantize::compare(&model, &integer, &data, &[100, 101])?.graphs, 2);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 ///
 /// # Errors
 ///

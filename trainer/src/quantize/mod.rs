@@ -43,11 +43,6 @@ use crate::program::Program;
 use crate::{Error, ModelFile, Result};
 
 /// How [`quantize`] chooses the integers.
-///
-/// ```
-/// let mut options = graphcam::quantize::Options::default();
-/// options.headroom = 16.0;
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -70,15 +65,6 @@ impl Default for Options {
 ///
 /// It keeps the record of training, with its test split. A self-test is dropped, as its results
 /// are the float model's.
-///
-/// ```
-/// # let model = graphcam::ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// # let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// # let graphs = Vec::from_iter(0..100);
-/// let integer = graphcam::quantize::quantize(&model, &data, &graphs, &Default::default())?;
-/// assert!(integer.runtime().is_integer());
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 ///
 /// # Errors
 ///

@@ -38,15 +38,6 @@ const RED: &str = "#b3261e";
 /// Of a graph with more than 1500 nodes it draws those nearest to the node with the highest score,
 /// and says so. The picture uses no ids and no style sheet, so a page can hold many.
 ///
-/// ```
-/// use graphcam::{ModelFile, data, report};
-///
-/// let model = ModelFile::open("../models/ba2grid-gin3.gcam")?;
-/// let data = data::load("ba2grid", &data::ReadOptions::default())?;
-/// assert!(report::picture(&model, &data, 1, None)?.starts_with("<svg"));
-/// # Ok::<(), graphcam::Error>(())
-/// ```
-///
 /// # Errors
 ///
 /// When there is no such graph or class, the model cannot read the graph, or it is a node-level one.

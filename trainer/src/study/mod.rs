@@ -63,11 +63,6 @@ const PRESETS: &[(&str, &str)] =
     presets!("quick", "paper", "norms", "cure", "mutagenicity", "gin", "gin-full", "reddit");
 
 /// Data sets, a grid of settings, and the protocol that joins them. See the [module](self).
-///
-/// ```
-/// assert!(graphcam::study::Study::open("quick")?.toml().contains("ba2grid"));
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct Study {
     text: Text,

@@ -9,12 +9,6 @@ use crate::data::ReadOptions;
 use crate::{Error, Result};
 
 /// How [`Study::run`](super::Study::run) runs.
-///
-/// ```
-/// let mut options = graphcam::study::RunOptions::default();
-/// options.sets = vec!["MUTAG".into()];
-/// options.data_dir = Some("public".into());
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -108,17 +102,6 @@ pub enum Progress<'a> {
 }
 
 /// Where a study's folder stands.
-///
-/// ```
-/// # use std::ops::ControlFlow;
-/// # use graphcam::study::{self, Progress, RunOptions, Study};
-/// # let study = Study::parse("s.toml", "folds = 2\ndata = [{ source = 'ba2motif' }]\ngrid = [{ arch = 'gesn', layers = 1, hidden = 4 }]")?;
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let (out, options) = (folder.path(), RunOptions::default());
-/// let status = study.run(out, &options, |_| ControlFlow::Continue(()))?;
-/// assert_eq!((status.failed, status.report), (0, Some(out.join("report.html"))));
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Status {

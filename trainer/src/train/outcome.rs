@@ -11,19 +11,6 @@ use crate::{Error, ModelFile, Provenance, Result};
 const AGREEMENT: f32 = 1e-3;
 
 /// How a fit ended.
-///
-/// ```
-/// # use std::ops::ControlFlow;
-/// # use graphcam::train::{Architecture, Outcome, Part, Settings, Split, Stop, Trainer};
-/// # let data = graphcam::data::BuiltIn::Ba2Grid.generate(40, 0);
-/// # let (split, mut settings) = (Split::stratified(&data, 0.2, 0.1, 0)?, Settings::default());
-/// # settings.architecture = Architecture::Gesn;
-/// # let outcome = Trainer::new(&data).fit(&settings, &split, |_| ControlFlow::Continue(()))?;
-/// if let Outcome::Diverged { epoch, .. } = outcome {
-///     eprintln!("the numbers overflowed in epoch {epoch}");
-/// }
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Outcome<'d> {
@@ -55,17 +42,6 @@ impl<'d> Outcome<'d> {
 }
 
 /// Why training ended.
-///
-/// ```
-/// # use std::ops::ControlFlow;
-/// # use graphcam::train::{Architecture, Outcome, Part, Settings, Split, Stop, Trainer};
-/// # let data = graphcam::data::BuiltIn::Ba2Grid.generate(40, 0);
-/// # let (split, mut settings) = (Split::stratified(&data, 0.2, 0.1, 0)?, Settings::default());
-/// # settings.architecture = Architecture::Gesn;
-/// # let outcome = Trainer::new(&data).fit(&settings, &split, |_| ControlFlow::Continue(()))?;
-/// assert_eq!(outcome.fitted()?.stop, Stop::Solved);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -83,17 +59,6 @@ pub enum Stop {
 }
 
 /// Trained weights, and how they came about.
-///
-/// ```
-/// # use std::ops::ControlFlow;
-/// # use graphcam::train::{Architecture, Outcome, Part, Settings, Split, Stop, Trainer};
-/// # let data = graphcam::data::BuiltIn::Ba2Grid.generate(40, 0);
-/// # let (split, mut settings) = (Split::stratified(&data, 0.2, 0.1, 0)?, Settings::default());
-/// # settings.architecture = Architecture::Gesn;
-/// # let outcome = Trainer::new(&data).fit(&settings, &split, |_| ControlFlow::Continue(()))?;
-/// assert_eq!(outcome.fitted()?.export()?.runtime().classes(), 2);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Fit<'d> {

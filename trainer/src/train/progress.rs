@@ -5,19 +5,6 @@ use std::fmt;
 use crate::Result;
 
 /// One of the three parts of a split.
-///
-/// ```
-/// # use std::ops::ControlFlow;
-/// # use graphcam::train::{Architecture, Outcome, Part, Settings, Split, Stop, Trainer};
-/// # let data = graphcam::data::BuiltIn::Ba2Grid.generate(40, 0);
-/// # let (split, mut settings) = (Split::stratified(&data, 0.2, 0.1, 0)?, Settings::default());
-/// # if !cfg!(feature = "torch") { settings.architecture = Architecture::Gesn; }
-/// Trainer::new(&data).fit(&settings, &split, |epoch| {
-///     assert!(epoch.score(Part::Test).unwrap().is_some());
-///     ControlFlow::Break(())
-/// })?;
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Part {

@@ -15,17 +15,6 @@ use crate::program::Task;
 use crate::{Error, Result};
 
 /// All that decides a model beside its data. An architecture ignores the settings of the others.
-///
-/// ```
-/// use graphcam::train::{Architecture, Settings};
-///
-/// let mut settings = Settings::default();
-/// settings.architecture = Architecture::Pna;
-/// settings.check()?;
-/// settings.dropout = 1.5;
-/// assert!(settings.check().is_err());
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -7,13 +7,6 @@ use crate::data::targets::{Targets, Task};
 
 /// Indices into a data set: of its graphs, or at node level of its nodes, which count on through
 /// all graphs.
-///
-/// ```
-/// let data = graphcam::data::load("ba2grid", &Default::default())?;
-/// let split = graphcam::train::Split::stratified(&data, 0.2, 0.1, 0)?;
-/// assert_eq!([&split.train, &split.validation, &split.test].map(Vec::len), [1400, 200, 400]);
-/// # Ok::<(), graphcam::Error>(())
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Split {

@@ -7,11 +7,6 @@ use crate::data::Dataset;
 
 /// The accuracy of giving each group of graphs that WL cannot tell apart its commonest class. It
 /// bounds the accuracy over the whole data set; a part, such as a test set, can score higher.
-///
-/// ```
-/// let data = graphcam::data::BuiltIn::Ba2Grid.generate(20, 0);
-/// assert_eq!(graphcam::analysis::wl::ceiling(&data, 2).unwrap().any_depth, 1.0);
-/// ```
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Ceiling {

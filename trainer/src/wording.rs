@@ -27,6 +27,11 @@ pub(crate) fn verbatim(text: &str) -> String {
     format!("\"{}\"", printable(&shortened(text)))
 }
 
+/// All `items`, with `separator` between them.
+pub(crate) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(separator)
+}
+
 /// The first few of `items`, with commas.
 pub(crate) fn listed(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     const SHOWN: usize = 12;
@@ -49,6 +54,11 @@ pub(crate) fn find<'a>(
     known.iter().position(|&known| known == name).ok_or_else(|| {
         Error::new(format!("there is no {noun} {}; choose one of {}", quoted(name), listed(&known)))
     })
+}
+
+/// Why `word` names no variant of `Choice`.
+pub(crate) fn none_of<Choice: strum::VariantNames>(word: &str) -> Error {
+    Error::new(format!("{word:?} is none of {}", Choice::VARIANTS.join(", ")))
 }
 
 /// Without the characters that XML forbids even when they are escaped.

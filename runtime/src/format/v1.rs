@@ -112,6 +112,7 @@ pub struct EncodingRecord<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "batch", derive(strum::Display), strum(serialize_all = "lowercase"))]
 pub enum Aggregator {
     Sum,
     Mean,
@@ -119,6 +120,7 @@ pub enum Aggregator {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "batch", derive(strum::Display), strum(serialize_all = "lowercase"))]
 pub enum Normalisation {
     /// The mean over a node and its neighbours.
     Mean,
@@ -127,6 +129,7 @@ pub enum Normalisation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "batch", derive(strum::Display), strum(serialize_all = "lowercase"))]
 pub enum Statistic {
     Sum,
     Mean,
@@ -136,6 +139,7 @@ pub enum Statistic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "batch", derive(strum::Display), strum(serialize_all = "lowercase"))]
 pub enum Scaler {
     Identity,
     Amplification,
@@ -212,6 +216,7 @@ pub struct LayerRecord<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "batch", derive(strum::Display), strum(serialize_all = "lowercase"))]
 pub enum Pooling {
     Sum,
     Mean,

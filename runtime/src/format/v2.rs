@@ -49,6 +49,7 @@ pub enum Task {
     serde::Deserialize,
 )]
 #[repr(u8)]
+#[cfg_attr(feature = "batch", derive(strum::Display), strum(serialize_all = "lowercase"))]
 pub enum Link {
     #[default]
     Softmax,

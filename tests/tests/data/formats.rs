@@ -40,6 +40,40 @@ fn encodings_line_ends_and_compression_change_nothing() {
 }
 
 #[test]
+fn short_names_in_windows_1252_are_not_taken_for_another_encoding() {
+    let names: [(&[u8], &str); 12] = [
+        (b"Mu\xF1oz", "Muñoz"),
+        (b"S\xF8ren", "Søren"),
+        (b"Gr\xF6\xDFe", "Größe"),
+        (b"\xB5M", "µM"),
+        (b"25\xB0C", "25°C"),
+        (b"(\xB1)-menthol", "(±)-menthol"),
+        (b"a\x96b", "a–b"),
+        (b"3\x92-end", "3’-end"),
+        (b"\xC5", "Å"),
+        (b"S\xE3o", "São"),
+        (b"\xDE\xF3r\xF0ur", "Þórður"),
+        (b"\x8Aa\x9Aa\x80", "Šaša€"),
+    ];
+    for (bytes, name) in names {
+        // At the very end, an accent looks like the start of a letter of UTF-8.
+        let data = parse([b"source,target\na,", bytes].concat()).unwrap();
+        assert_eq!(edges(&data), format!("a-{name}"));
+        noted(&data, "read as windows-1252");
+    }
+}
+
+#[test]
+fn text_that_its_encoding_does_not_fit_is_refused() {
+    let lines = String::from_iter((0..20_000).map(|node| format!("é{node} b\n")));
+    refused(parse([lines.as_bytes(), b"\xE9 b\n"].concat()), &["in:20001:", "save it as UTF-8"]);
+    refused(parse(b"\xFF\xFEa\0\n\0\0\xD8b\0"), &["in:2:", "UTF-16LE"]);
+    refused(parse(b"a\0 \0b\0"), &["without a byte-order mark"]);
+    refused(parse(b"\xFF\xFE\0\0a\0\0\0"), &["UTF-32"]);
+    refused(parse(b"\xFD7zXZ\0\0\x04"), &["xz archive", "unpack it"]);
+}
+
+#[test]
 fn standard_input_is_read() {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_graphcam-under-test"));
     let input = std::fs::File::open(sample("acids.graphml")).unwrap();

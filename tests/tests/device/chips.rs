@@ -245,7 +245,7 @@ fn a_missing_or_wrong_image_is_named() {
     let (data, folder) = (files.graphs(&[path(2)]), files.path(""));
     let verify =
         || graphcam!("verify", tiny(), data, "--emulate", "cortex-m4", "--firmware", folder);
-    verify().fails(2, &["holds no cortex-m4.elf", "cargo xtask build"]);
+    verify().fails(2, &["holds no cortex-m4.elf", "cargo xtask firmware"]);
     std::fs::write(files.path("cortex-m4.elf"), "text").unwrap();
     verify().fails(2, &["no ELF file"]);
     std::fs::copy(repository("target/firmware/riscv32.elf"), files.path("cortex-m4.elf")).unwrap();

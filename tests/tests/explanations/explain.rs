@@ -77,6 +77,6 @@ fn bad_requests_say_what_to_do() {
     graphcam!("explore", tiny(), "--data", data, "--out", out, "--force")
         .fails(2, &["tiny.gcam", "\"Xe\""]);
     graphcam!("explore", tiny(), "--data", data, "--out", out, "--firmware", folder.path())
-        .fails(2, &["holds no explorer", "cargo xtask build"]);
+        .fails(2, &["holds no explorer", "cargo xtask firmware"]);
     assert_eq!(std::fs::read_to_string(out).unwrap(), "earlier");
 }

@@ -1,4 +1,4 @@
-//! These need the package that `cargo xtask build` makes.
+//! These need the package that `cargo xtask firmware` makes.
 
 use graphcam::data::{self, ReadOptions};
 use graphcam::device::{Device, Target, VerifyOptions};
@@ -45,5 +45,5 @@ fn a_broken_package_is_an_error() {
     std::fs::create_dir(folder.path().join("wasm")).unwrap();
     let model = repository("models/ba2grid-gin1.gcam");
     graphcam!("verify", model, "ba2grid", "--emulate", "wasm", "--firmware", folder.path())
-        .fails(2, &["Node stopped", "cargo xtask build"]);
+        .fails(2, &["Node stopped", "cargo xtask firmware"]);
 }

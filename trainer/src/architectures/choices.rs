@@ -4,41 +4,12 @@
 macro_rules! choice {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:tt,)+ }) => {
         $(#[$doc])*
-        ///
-        /// ```
-        #[doc = concat!("use graphcam::train::", stringify!($name), ";\n")]
-        $(#[doc = concat!(
-            "assert_eq!(", stringify!($word), ".parse(), Ok(", stringify!($name::$variant), "));"
-        )])+
-        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+        #[strum(parse_err_ty = $crate::Error, parse_err_fn = $crate::wording::none_of::<Self>)]
         #[non_exhaustive]
         pub enum $name {
-            $($(#[$about])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl $name {
-            pub(crate) const WORDS: &[&str] = &[$($word),+];
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(match self { $(Self::$variant => $word,)+ })
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::Error;
-
-            fn from_str(word: &str) -> $crate::Result<Self> {
-                match word {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err($crate::Error::new(format!(
-                        "{word:?} is none of {}",
-                        Self::WORDS.join(", ")
-                    ))),
-                }
-            }
+            $($(#[$about])* #[serde(rename = $word)] #[strum(serialize = $word)] $variant,)+
         }
     };
 }

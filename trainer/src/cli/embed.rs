@@ -40,7 +40,7 @@ pub(super) struct Args {
     /// For cmake: take the library that runs any model, and not the smallest that runs this one
     #[arg(long)]
     all_features: bool,
-    /// For cmake: the folder of the libraries [default: `firmware` near this program]
+    /// For cmake: the folder of the libraries [default: $GRAPHCAM_FIRMWARE, or the installed one]
     #[arg(long, value_name = "DIR")]
     firmware: Option<PathBuf>,
 }
@@ -56,8 +56,8 @@ enum Format {
 }
 
 fn chips() -> impl TypedValueParser<Value = Chip> {
-    PossibleValuesParser::new(Chip::ALL.map(Chip::name))
-        .try_map(|name| Chip::named(&name).ok_or("there is no such chip"))
+    PossibleValuesParser::new(<Chip as strum::VariantNames>::VARIANTS)
+        .try_map(|name| name.parse::<Chip>())
 }
 
 fn address(text: &str) -> Result<u32, &'static str> {

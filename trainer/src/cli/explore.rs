@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// Words for the reader, shown above the pictures
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
-    /// The folder that holds the built explorer [default: `firmware` near this program]
+    /// The folder that holds the built explorer [default: $GRAPHCAM_FIRMWARE, or the installed one]
     #[arg(long, value_name = "DIR")]
     firmware: Option<PathBuf>,
     #[command(flatten)]

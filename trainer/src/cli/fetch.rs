@@ -13,14 +13,14 @@ use crate::wording::counted;
 Example:
   graphcam train \"$(graphcam fetch MUTAG)\" --out mutag.gcam
 
-It runs curl, and so follows your proxy settings.")]
+It follows HTTPS_PROXY, ALL_PROXY and NO_PROXY.")]
 pub(super) struct Args {
     /// The set's name as TUDataset spells it, such as MUTAG or IMDB-BINARY
     name: String,
     /// The address under which NAME.zip lies
     #[arg(long, value_name = "URL", default_value = fetch::TU_DATASET)]
     base_url: String,
-    /// The folder to keep it in [default: ~/.cache/graphcam/data]
+    /// The folder to keep it in [default: graphcam/data in ~/.cache, or in %LOCALAPPDATA%]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
     /// Download it even if the cache has it
@@ -30,7 +30,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let download = Download::new(&args.name, &args.base_url, args.cache)?;
-    if download.path.is_file() && !args.force {
+    if !args.force && download.is_cached() {
         output::note("it is in the cache already; --force downloads it again");
     } else {
         output::note(format_args!("downloading {}", download.url));

@@ -1,4 +1,4 @@
-//! The command line. It parses and prints; the library does the work.
+//! The command line: its flags, its reports, its progress, and what `--out` may replace.
 
 mod bench;
 mod convert;
@@ -28,6 +28,7 @@ mod train;
 mod verify;
 mod wl;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -105,12 +106,18 @@ fn run(command: Command) -> Result<()> {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let Err(error) = run(Command::parse()) else { return ExitCode::SUCCESS };
+    status_of(std::env::args_os()).into()
+}
+
+/// Runs a command, whose first word is the program's name, and gives its exit status. The process
+/// ends here after `--help`, a wrong flag or Ctrl-C.
+pub fn status_of(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let Err(error) = run(Command::parse_from(words)) else { return 0 };
     let status = match error.kind() {
-        Kind::ClosedPipe => return ExitCode::SUCCESS,
+        Kind::ClosedPipe => return 0,
         Kind::Difference => 1,
         Kind::Input | Kind::Io(_) => 2,
     };
     output::to_stderr(format_args!("error: {error}"));
-    ExitCode::from(status)
+    status
 }

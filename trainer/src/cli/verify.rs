@@ -40,7 +40,7 @@ pub(super) struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// The folder of the firmware images, or an ELF file of your own [default: `firmware` near this program]
+    /// The folder of the firmware images, or an ELF file of your own [default: $GRAPHCAM_FIRMWARE, or the installed one]
     #[arg(long, value_name = "PATH", conflicts_with = "port", help_heading = "With --emulate")]
     firmware: Option<PathBuf>,
     /// Give the emulated device this model, and not MODEL

@@ -1,8 +1,11 @@
 //! Downloading a zip of TUDataset into a cache.
 
-use std::io;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use etcetera::BaseStrategy;
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::{Dataset, ReadOptions, limits};
 use crate::wording::quoted;
@@ -15,6 +18,7 @@ pub(crate) struct Download {
     /// Where the zip is kept.
     pub path: PathBuf,
     cache: PathBuf,
+    is_from_tu_dataset: bool,
 }
 
 impl Download {
@@ -30,8 +34,28 @@ impl Download {
         }
         let cache = cache.or_else(usual_cache);
         let cache = cache.ok_or_else(|| Error::new("there is no home folder; pass --cache DIR"))?;
-        let url = format!("{}/{name}.zip", base_url.trim_end_matches('/'));
-        Ok(Self { url, path: cache.join(format!("{name}.zip")), cache })
+        let base_url = base_url.trim_end_matches('/');
+        let (url, path) = (format!("{base_url}/{name}.zip"), cache.join(format!("{name}.zip")));
+        Ok(Self { url, path, cache, is_from_tu_dataset: base_url == TU_DATASET })
+    }
+
+    /// Whether the cache has the zip, and has it from this address.
+    pub fn is_cached(&self) -> bool {
+        std::fs::read(&self.path).is_ok_and(|zip| match std::fs::read(self.receipt_path()) {
+            Ok(receipt) => receipt == self.receipt(&zip).as_bytes(),
+            // Release 1 wrote none.
+            Err(_) => self.is_from_tu_dataset,
+        })
+    }
+
+    fn receipt_path(&self) -> PathBuf {
+        self.path.with_extension("receipt")
+    }
+
+    /// Ties a zip to its address, which may hold a password and so is not written out.
+    fn receipt(&self, zip: &[u8]) -> String {
+        static HASH: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
+        format!("{:016x} {:016x}\n", HASH.checksum(self.url.as_bytes()), HASH.checksum(zip))
     }
 
     /// Only a zip that loads gets into the cache.
@@ -44,37 +68,42 @@ impl Download {
             return Err(Error::new(message).at(&self.url));
         }
         let data = super::parse(&self.url, &bytes, &ReadOptions::default())?;
+        files::write_atomically(&self.receipt_path(), self.receipt(&bytes))?;
         files::write_atomically(&self.path, bytes)?;
         Ok(data)
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {
-        let redirects = if self.url.starts_with("https") { "=https" } else { "=http,https" };
-        let mut curl = Command::new("curl");
-        curl.args(["--fail", "--silent", "--show-error", "--globoff", "--location"])
-            .args(["--proto-redir", redirects, "--connect-timeout", "30"])
-            .args(["--speed-limit", "1", "--speed-time", "60"])
-            .args(["--max-filesize", &limits::BYTES.to_string(), "--url", &self.url])
-            .stdin(Stdio::null());
-        let output = curl.output().map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Error::new(
-                "curl is not installed; install it, or download this zip yourself and use it as DATA",
-            ),
-            _ => Error::new(format!("cannot run curl: {error}")),
-        })?;
-        const HTTP_ERROR: i32 = 22;
-        let remedy = match output.status.code() {
-            Some(0) => return Ok(output.stdout),
-            Some(HTTP_ERROR) => "check the name, in which case matters",
-            _ => "check your connection and --base-url",
-        };
-        let cause = String::from_utf8_lossy(&output.stderr);
-        Err(Error::new(format!("cannot download it ({}); {remedy}", cause.trim())))
+        let answer = self.agent().get(&self.url).call();
+        let bytes = answer.and_then(|mut answer| {
+            answer.body_mut().with_config().limit(limits::BYTES).read_to_vec()
+        });
+        bytes.map_err(|error| {
+            let remedy = match error {
+                ureq::Error::StatusCode(_) => "check the name, in which case matters",
+                _ => "check your connection and --base-url, or download this zip yourself and use it as DATA",
+            };
+            Error::new(format!("cannot download it ({error}); {remedy}"))
+        })
+    }
+
+    fn agent(&self) -> ureq::Agent {
+        let roots =
+            if cfg!(target_os = "macos") { RootCerts::WebPki } else { RootCerts::PlatformVerifier };
+        #[allow(deprecated, reason = "it lacks post-quantum keys, which public data does not need")]
+        let ring = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ring);
+        let settings = ureq::Agent::config_builder()
+            .tls_config(tls.build())
+            // No redirect leads from https to http.
+            .https_only(self.url.starts_with("https"))
+            .timeout_connect(Some(Duration::from_secs(30)))
+            .timeout_recv_response(Some(Duration::from_secs(60)))
+            .timeout_recv_body(Some(Duration::from_secs(3600)));
+        settings.build().into()
     }
 }
 
 fn usual_cache() -> Option<PathBuf> {
-    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-    let cache = chosen.filter(|path| path.is_absolute());
-    Some(cache.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("graphcam/data"))
+    Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("graphcam").join("data"))
 }

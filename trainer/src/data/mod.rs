@@ -10,6 +10,7 @@ mod cut;
 mod dataset;
 mod edge_list;
 pub(crate) mod examples;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod fetch;
 mod flags;
 mod generate;

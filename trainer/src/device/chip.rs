@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
+use crate::wording::none_of;
 use crate::{Error, ModelFile, Result};
 
 /// A chip that has a firmware in `firmware-examples`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = none_of::<Self>)]
 #[non_exhaustive]
 pub enum Chip {
     /// A Cortex-M4F, on Arm's MPS2 AN386.
@@ -23,29 +27,9 @@ pub enum Chip {
 }
 
 impl Chip {
-    pub(crate) const ALL: [Self; 6] = [
-        Self::CortexM4,
-        Self::CortexM0,
-        Self::Riscv32,
-        Self::CortexM33,
-        Self::CortexM55,
-        Self::Rp2040,
-    ];
-
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|chip| chip.name() == name)
-    }
-
     /// Its name on the command line, and that of its firmware.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::CortexM4 => "cortex-m4",
-            Self::CortexM0 => "cortex-m0",
-            Self::Riscv32 => "riscv32",
-            Self::CortexM33 => "cortex-m33",
-            Self::CortexM55 => "cortex-m55",
-            Self::Rp2040 => "rp2040",
-        }
+        self.into()
     }
 
     /// The flash from which its firmware loads a model: `MODEL` in its `memory.x`.

@@ -12,7 +12,7 @@ use crate::{Error, ModelFile, Result};
 /// By which an earlier `CMakeLists.txt` is told from the user's own.
 pub(crate) const CMAKE_START: &str = "# The graphcam model";
 
-/// An entry of `c/libraries.json`, which `cargo xtask build` writes.
+/// An entry of `c/libraries.json`, which `cargo xtask firmware` writes.
 #[derive(Clone, serde::Deserialize)]
 struct Library {
     abi: String,
@@ -52,7 +52,7 @@ impl CMakeFolder {
         };
         let all: Vec<Library> =
             serde_json::from_slice(&read("libraries.json".as_ref())?).map_err(|error| {
-                Error::new(format!("{error}; `cargo xtask build` writes it anew"))
+                Error::new(format!("{error}; `cargo xtask firmware` writes it anew"))
                     .at(list.display())
             })?;
         let libraries = choose(&all, &cargo_features(&model.runtime()), all_features);

@@ -43,11 +43,11 @@ fn command(
 ) -> Result<(Command, &'static str)> {
     const ARM: [&str; 2] = [
         "qemu-system-arm",
-        "QEMU, with `sudo apt-get install qemu-system-arm` or `brew install qemu`",
+        "QEMU, with `sudo apt-get install qemu-system-arm`, `brew install qemu` or from qemu.org",
     ];
     const RISCV: [&str; 2] = [
         "qemu-system-riscv32",
-        "QEMU, with `sudo apt-get install qemu-system-misc` or `brew install qemu`",
+        "QEMU, with `sudo apt-get install qemu-system-misc`, `brew install qemu` or from qemu.org",
     ];
     let ([program, source], machine) = match chip {
         Chip::CortexM4 => (ARM, "mps2-an386"),
@@ -128,7 +128,7 @@ impl Emulator {
 fn holds_model(image: &Path, model: &ModelFile) -> Result<bool> {
     let bytes = std::fs::read(image).map_err(|error| Error::io(image, "read", &error))?;
     if !bytes.starts_with(b"\x7fELF") {
-        let message = "it is no ELF file; `cargo xtask build` makes the firmware";
+        let message = "it is no ELF file; `cargo xtask firmware` makes the firmware";
         return Err(Error::new(message).at(image.display()));
     }
     Ok(bytes.windows(model.bytes().len()).any(|window| window == model.bytes()))
@@ -141,6 +141,10 @@ fn absolute(path: &Path) -> Result<std::path::PathBuf> {
 /// QEMU ignores the end of its input, so it would outlive a program that is killed. This shell
 /// waits for the end of its own input, which comes only then, and ends QEMU.
 fn guard(qemu: &Child) -> Option<Child> {
+    if cfg!(windows) {
+        // Its shells, where it has any, number processes in their own way.
+        return None;
+    }
     let script = format!("trap '' HUP INT TERM; read -r _; kill -s KILL {}", qemu.id());
     let mut shell = Command::new("sh");
     shell.args(["-c", &script]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -153,7 +157,7 @@ impl Wire for Emulator {
     }
 
     fn remedy(&self) -> &'static str {
-        "check that the firmware is built for this chip, as `cargo xtask build` does"
+        "check that the firmware is built for this chip, as `cargo xtask firmware` does"
     }
 
     fn send(&mut self, bytes: &[u8]) -> Result<()> {

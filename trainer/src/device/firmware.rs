@@ -1,24 +1,37 @@
-//! Where the firmware images and the WebAssembly package are.
+//! Where the firmware images, the C libraries, the WebAssembly package and the explorer are.
 
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
 
-/// Finds the file or folder `name` in `chosen`, or else in a `firmware` folder near the program:
-/// beside it in a release archive, or in cargo's `target`, up to two folders above it.
+const VARIABLE: &str = "GRAPHCAM_FIRMWARE";
+
+/// Finds the file or folder `name` in `chosen`, in the folder that the variable names, or else in a
+/// `firmware` folder near the program: beside it in an archive, or in cargo's `target`, up to two
+/// folders above it.
 pub(crate) fn find_firmware(chosen: Option<&Path>, name: &str) -> Result<PathBuf> {
-    const REMEDY: &str = "`cargo xtask build` in a checkout of graphcam puts it in target/firmware";
-    if let Some(folder) = chosen {
-        let missing = || Error::new(format!("it holds no {name}; {REMEDY}")).at(folder.display());
+    let named = std::env::var_os(VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    if let Some(folder) = chosen.or(named.as_deref()) {
+        let it =
+            if chosen.is_some() { "it".into() } else { format!("{VARIABLE} names it, but it") };
+        let missing = || lacking(&format!("{it} holds no {name}")).at(folder.display());
         return Some(folder.join(name)).filter(|path| path.exists()).ok_or_else(missing);
     }
-    let program = std::env::current_exe().and_then(|path| path.canonicalize()).unwrap_or_default();
+    // Node and QEMU do not take the `\\?\` that std puts before a canonical path on Windows.
+    let program = std::env::current_exe().and_then(dunce::canonicalize).unwrap_or_default();
     let mut places =
         program.ancestors().skip(1).take(3).map(|near| near.join("firmware").join(name));
     places.find(|path| path.exists()).ok_or_else(|| {
-        Error::new(format!(
-            "there is no firmware/{name} near this program; {REMEDY}, \
-             and --firmware DIR names that folder to a program installed elsewhere"
-        ))
+        lacking(&format!("this needs firmware/{name}, which an installation from source lacks"))
     })
+}
+
+fn lacking(cause: &str) -> Error {
+    Error::new(format!(
+        "{cause}. To get the firmware:\n  \
+         1. unpack the slim archive of graphcam {}, which has it in `firmware`; or in a clone of \
+         graphcam on Linux, run `cargo xtask firmware`, which builds it in `target/firmware`\n  \
+         2. set {VARIABLE} to that folder, or pass it as --firmware DIR",
+        env!("CARGO_PKG_VERSION")
+    ))
 }

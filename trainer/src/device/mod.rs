@@ -65,12 +65,12 @@ pub enum Target {
 impl Target {
     /// The spellings that [`named`](Self::named) knows.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        Chip::ALL.map(Chip::name).into_iter().chain(["wasm"])
+        <Chip as strum::VariantNames>::VARIANTS.iter().copied().chain(["wasm"])
     }
 
     /// The target that the command line spells so.
     pub fn named(name: &str) -> Option<Self> {
-        Chip::named(name).map(Self::Chip).or((name == "wasm").then_some(Self::Wasm))
+        name.parse().ok().map(Self::Chip).or((name == "wasm").then_some(Self::Wasm))
     }
 }
 
@@ -79,8 +79,8 @@ pub struct Device(Box<dyn Peer>);
 
 impl Device {
     /// Starts an emulator with `model` in its flash. `firmware` is the folder of the images; by
-    /// default it is `firmware` beside the running program, or where `cargo xtask build` puts it. For a
-    /// chip it may also be an ELF file of your own.
+    /// default it is `$GRAPHCAM_FIRMWARE`, `firmware` beside the running program, or where
+    /// `cargo xtask firmware` puts it. For a chip it may also be an ELF file of your own.
     ///
     /// # Errors
     ///

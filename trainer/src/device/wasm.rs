@@ -110,7 +110,7 @@ impl Node {
         let _ = self.log.rewind().and_then(|()| self.log.read_to_string(&mut log));
         Error::new(format!(
             "Node stopped ({}); it must be version 20.16 or later, and the package must be of \
-             this release, which `cargo xtask build` sees to",
+             this release, which `cargo xtask firmware` sees to",
             log.lines().next().unwrap_or("it gave no reason")
         ))
     }

@@ -31,8 +31,10 @@ impl Page<'_> {
         let parts = page.split_once(OPENING);
         let parts = parts.and_then(|(before, rest)| Some((before, rest.split_once(CLOSING)?.1)));
         let (before, after) = parts.ok_or_else(|| {
-            Error::new("it is not this release's explorer; build it again with `cargo xtask build`")
-                .at(template.display())
+            Error::new(
+                "it is not this release's explorer; build it again with `cargo xtask firmware`",
+            )
+            .at(template.display())
         })?;
 
         let models = self.models.iter();

@@ -9,7 +9,7 @@ use super::head::Head;
 use super::layers::{self, Class, Convolution};
 use super::mlp::Mlp;
 use super::order::{self, Module, ancestors, family, names, numbers};
-use super::settings::{Layout, Options, Places, Relus, Settings, spelt};
+use super::settings::{Layout, Options, Places, Relus, Settings};
 use super::tensors::Tensors;
 use super::unsupported::{self, Embedding};
 use crate::program::{BatchNorm, Builder};
@@ -258,7 +258,7 @@ impl Modules {
         }
         lines.push(format!(
             "the head reads the {} over the nodes (--pool) of {} (--readout)",
-            spelt(&[settings.pooling]),
+            settings.pooling,
             if settings.concat { "all layers" } else { "the last layer" }
         ));
         lines

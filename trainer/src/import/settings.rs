@@ -5,6 +5,7 @@ use std::fmt;
 use graphcam_runtime::format::Pooling;
 
 use crate::program::{Reducer, Scaler, Statistic};
+use crate::wording::joined;
 use crate::{Error, Result};
 
 /// What the `forward` of a PyTorch Geometric model does. Names are spelt as they are there, and the
@@ -129,7 +130,8 @@ impl Settings {
         if !(0.0..f64::INFINITY).contains(&norm_epsilon) {
             return Err(Error::new(format!("--norm-eps must be 0 or more, not {norm_epsilon}")));
         }
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, PartialEq, strum::Display)]
+        #[strum(serialize_all = "lowercase")]
         enum Readout {
             Last,
             Concat,
@@ -162,21 +164,18 @@ impl Settings {
             (self.relus == Relus::None, "--no-relu".into()),
             (self.norm_after_relu, "--norm-after-relu".into()),
             (self.norm_epsilon != NORM_EPSILON, format!("--norm-eps {}", self.norm_epsilon)),
-            (self.aggregator.is_some(), format!("--aggr {}", spelt(self.aggregator.as_slice()))),
-            (!self.statistics.is_empty(), format!("--aggregators {}", spelt(&self.statistics))),
-            (self.scalers != SCALERS, format!("--scalers {}", spelt(&self.scalers))),
+            (self.aggregator.is_some(), format!("--aggr {}", joined(self.aggregator, ","))),
+            (
+                !self.statistics.is_empty(),
+                format!("--aggregators {}", joined(&self.statistics, ",")),
+            ),
+            (self.scalers != SCALERS, format!("--scalers {}", joined(&self.scalers, ","))),
         ];
         flags.into_iter().filter_map(|(given, flag)| given.then_some(flag)).collect()
     }
 }
 
-/// The lower-case names of plain enum variants, with commas between.
-pub(super) fn spelt(variants: &[impl fmt::Debug]) -> String {
-    let names: Vec<_> = variants.iter().map(|variant| format!("{variant:?}")).collect();
-    names.join(",").to_lowercase()
-}
-
-fn parse<'w, T: Copy + PartialEq + fmt::Debug>(
+fn parse<'w, T: Copy + PartialEq + fmt::Display>(
     flag: &str,
     words: impl IntoIterator<Item = &'w String>,
     known: &[T],
@@ -184,8 +183,8 @@ fn parse<'w, T: Copy + PartialEq + fmt::Debug>(
     let mut chosen = Vec::new();
     for word in words {
         let word = if word.trim() == "add" { "sum" } else { word.trim() };
-        let Some(&choice) = known.iter().find(|choice| spelt(&[choice]) == word) else {
-            let known = spelt(known).replace(',', ", ");
+        let Some(&choice) = known.iter().find(|choice| choice.to_string() == word) else {
+            let known = joined(known, ", ");
             return Err(Error::new(format!("{flag} {word} is not supported; it takes {known}")));
         };
         if chosen.contains(&choice) {

@@ -151,7 +151,7 @@ impl Program {
         };
         require(
             domain == to && operands.iter().all(|&operand| self[operand].domain == from),
-            || format!("it takes a row for each {from:?} to one for each {to:?}").to_lowercase(),
+            || format!("it takes a row for each {from} to one for each {to}"),
         )?;
         require(fits, || {
             let tensors: Vec<_> =

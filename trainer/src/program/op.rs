@@ -3,6 +3,7 @@
 
 use graphcam_runtime::format::{Pna, flag};
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr};
 
 /// The result of the instruction at this place in a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -13,7 +14,8 @@ pub struct Value(pub usize);
 pub struct TensorId(pub usize);
 
 /// What a value has a row for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Domain {
     Node,
     /// The graph's arcs, and one added self-loop for each node, which only some [`Loops`] take.
@@ -21,14 +23,16 @@ pub enum Domain {
     Graph,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum End {
     Receiver,
     Sender,
 }
 
 /// Which self-loops count among a node's arcs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Loops {
     /// The graph's own.
     Kept,
@@ -69,7 +73,8 @@ impl Arcs {
 }
 
 /// How rows are joined. Each gives 0 for no rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Reducer {
     Sum,
     Mean,
@@ -77,7 +82,8 @@ pub enum Reducer {
     Max,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Function {
     Relu,
     /// `x` if positive, else `exp(x) − 1`.
@@ -96,7 +102,8 @@ pub enum Function {
 }
 
 /// The narrower operand has each channel repeated, so one value for each head, or one in all, will do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Binary {
     Add,
     Sub,
@@ -108,6 +115,7 @@ pub enum Binary {
     Greater,
     Equal,
     /// `a` if positive, else `a b`: a leaky or a parametric ReLU.
+    #[strum(serialize = "leaky_relu")]
     Leaky,
 }
 
@@ -118,7 +126,8 @@ pub struct Affine {
     pub bias: Option<TensorId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Op {
     /// A node's row under the program's [`Features`](super::Features).
     Features,
@@ -297,43 +306,15 @@ impl Op {
 
     /// As a printed program and an error spell it.
     pub fn name(&self) -> String {
+        let variant: &str = self.into();
         match self {
-            Self::Unary { function, .. } => return word(function),
-            Self::Binary { kind: Binary::Leaky, .. } => "leaky_relu",
-            Self::Binary { kind, .. } => return word(kind),
-            Self::Fold { reducer, .. } => return format!("fold_{}", word(reducer)),
-            Self::Reduce { reducer, .. } => return format!("reduce_{}", word(reducer)),
-            Self::Pool { reducer, .. } => return format!("pool_{}", word(reducer)),
-            Self::Gather { end, .. } => return format!("gather_{}", word(end)),
-            Self::Features => "features",
-            Self::Attributes { .. } => "attributes",
-            Self::Label => "label",
-            Self::Weight => "weight",
-            Self::Added => "added",
-            Self::NodeCount => "node_count",
-            Self::Degree(_) => "degree",
-            Self::Constant(_) => "constant",
-            Self::Lookup { .. } => "lookup",
-            Self::Dense { .. } => "dense",
-            Self::BatchNorm { .. } => "batch_norm",
-            Self::Centre { .. } => "centre",
-            Self::Dropout { .. } => "dropout",
-            Self::LayerNorm { .. } => "layer_norm",
-            Self::Select { .. } => "select",
-            Self::Concat(_) => "concat",
-            Self::Slice { .. } => "slice",
-            Self::Repeat(_) => "repeat",
-            Self::ArcSoftmax { .. } => "arc_softmax",
-            Self::Moments { .. } => "moments",
-            Self::Reservoir { .. } => "reservoir",
-            Self::NodeSoftmax(_) => "node_softmax",
-            Self::Broadcast(_) => "broadcast",
+            Self::Unary { function, .. } => function.to_string(),
+            Self::Binary { kind, .. } => kind.to_string(),
+            Self::Fold { reducer, .. }
+            | Self::Reduce { reducer, .. }
+            | Self::Pool { reducer, .. } => format!("{variant}_{reducer}"),
+            Self::Gather { end, .. } => format!("{variant}_{end}"),
+            _ => variant.into(),
         }
-        .into()
     }
-}
-
-/// The lower-case name of a plain enum variant, or a list of them.
-pub(super) fn word(variant: impl std::fmt::Debug) -> String {
-    format!("{variant:?}").to_lowercase()
 }

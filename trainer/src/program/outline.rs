@@ -7,9 +7,9 @@ use graphcam_runtime::format::{Activation, LayerKind};
 
 use super::definition::Program;
 use super::fuse::{DenseStep, FusedLayer, fused_layers};
-use super::op::{Domain, Op, Value, word};
+use super::op::{Domain, Op, Value};
 use super::passes::LinearHead;
-use crate::wording::counted;
+use crate::wording::{counted, joined};
 
 /// A line for the inputs, each layer, the readout and the outputs.
 pub struct Outline<'p>(&'p Program);
@@ -53,20 +53,20 @@ impl Outline<'_> {
     fn fused(&self, FusedLayer { kind, message, update, .. }: &FusedLayer) -> String {
         let kind = match kind {
             LayerKind::Gin { aggregator, epsilon } => {
-                format!("GIN ({}, ε = {epsilon})", word(aggregator))
+                format!("GIN ({aggregator}, ε = {epsilon})")
             }
-            LayerKind::GraphConv { aggregator } => format!("GraphConv ({})", word(aggregator)),
+            LayerKind::GraphConv { aggregator } => format!("GraphConv ({aggregator})"),
             LayerKind::Sage { aggregator } if message.is_empty() => {
-                format!("SAGE ({})", word(aggregator))
+                format!("SAGE ({aggregator})")
             }
             LayerKind::Sage { aggregator } => {
-                format!("SAGE ({}, projection {})", word(aggregator), self.chain(message))
+                format!("SAGE ({aggregator}, projection {})", self.chain(message))
             }
-            LayerKind::Gcn { normalisation } => format!("GCN ({})", word(normalisation)),
+            LayerKind::Gcn { normalisation } => format!("GCN ({normalisation})"),
             LayerKind::Pna(pna) => format!(
                 "PNA ({} × {}, δ = {:.4}, message 2 × {})",
-                word(&pna.statistics),
-                word(&pna.scalers),
+                format_args!("[{}]", joined(&pna.statistics, ", ")),
+                format_args!("[{}]", joined(&pna.scalers, ", ")),
                 pna.delta,
                 self.chain(&message[1..])
             ),
@@ -115,7 +115,8 @@ impl Outline<'_> {
         let (mut reducers, mut pooled) = (Vec::new(), Vec::new());
         for &value in &head {
             if let Op::Pool { reducer, input } = program[value].op {
-                reducers.extend((!reducers.contains(&word(reducer))).then(|| word(reducer)));
+                let name = reducer.to_string();
+                reducers.extend((!reducers.contains(&name)).then_some(name));
                 pooled.push(input);
             }
         }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::definition::{Instruction, Program};
-use super::op::{Arcs, End, Loops, Op, word};
+use super::op::{Arcs, End, Loops, Op};
+use crate::wording::joined;
 
 fn arcs(Arcs { end, loops }: Arcs) -> String {
     let direction = match end {
@@ -14,7 +15,7 @@ fn arcs(Arcs { end, loops }: Arcs) -> String {
         Loops::Kept => direction.into(),
         Loops::Only => "self-loops only".into(),
         Loops::Dropped | Loops::Added | Loops::Replaced => {
-            format!("{direction}, self-loops {}", word(loops))
+            format!("{direction}, self-loops {loops}")
         }
     }
 }
@@ -33,9 +34,12 @@ impl Program {
             Op::Lookup { table, .. } => Some(format!("{} rows", self[*table].ncols())),
             Op::Dropout { rate, .. } => Some(rate.to_string()),
             Op::LayerNorm { epsilon, .. } => Some(format!("ε {epsilon:e}")),
-            Op::Moments { pna, .. } => {
-                Some(format!("{} × {}, δ {}", word(&pna.statistics), word(&pna.scalers), pna.delta))
-            }
+            Op::Moments { pna, .. } => Some(format!(
+                "{} × {}, δ {}",
+                format_args!("[{}]", joined(&pna.statistics, ", ")),
+                format_args!("[{}]", joined(&pna.scalers, ", ")),
+                pna.delta
+            )),
             Op::Reservoir { max_iterations, tolerance, .. } => {
                 Some(format!("at most {max_iterations} iterations, tolerance {tolerance:e}"))
             }
@@ -50,7 +54,7 @@ impl fmt::Display for Program {
             let Instruction { op, domain, width } = &self[value];
             let operands = op.operands().into_iter().map(|operand| format!("v{}", operand.0));
             let arguments: Vec<_> = operands.chain(self.settings(op)).collect();
-            let (name, shape) = (format!("v{}", value.0), format!("{}[{width}]", word(domain)));
+            let (name, shape) = (format!("v{}", value.0), format!("{domain}[{width}]"));
             writeln!(f, "{name:<5}{shape:<11}{}({})", op.name(), arguments.join(", "))?;
             for (number, layer) in
                 self.layers.iter().enumerate().filter(|(_, layer)| layer.value == value)
@@ -58,6 +62,6 @@ impl fmt::Display for Program {
                 writeln!(f, "layer {number}: {} = {name}", layer.kind)?;
             }
         }
-        write!(f, "output: {}(v{})", word(self.output.link), self.output.value.0)
+        write!(f, "output: {}(v{})", self.output.link, self.output.value.0)
     }
 }

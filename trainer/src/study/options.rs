@@ -1,6 +1,7 @@
 //! What goes into a run, and what comes out.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -51,6 +52,14 @@ pub struct Shard {
 impl Shard {
     pub(super) fn takes(self, index: usize) -> bool {
         (index + 1) % self.count == self.remainder
+    }
+
+    /// Its stretch of so many `rows`, if each shard takes one in turn.
+    pub(crate) fn stretch(self, rows: usize) -> Range<usize> {
+        let before = self.remainder.checked_sub(1).unwrap_or(self.count - 1);
+        let start =
+            |shard: usize| (rows as u128 * shard as u128).div_ceil(self.count as u128) as usize;
+        start(before)..start(before + 1)
     }
 }
 

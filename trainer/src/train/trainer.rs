@@ -119,8 +119,10 @@ impl<'d> Trainer<'d> {
                 drop(observer);
                 Err(crate::Error::new(format!(
                     "{architecture} is trained by gradient, and this graphcam was built without \
-                     libtorch. In the source folder, `cargo xtask build` installs libtorch and builds \
-                     with it. --arch gesn and `graphcam import` work without it"
+                     libtorch. To get one that has it, unpack the full archive, or in a \
+                     clone of graphcam run `cargo xtask build` and use target/release/graphcam. \
+                     This one trains --arch gesn, and takes models from PyTorch with `import` or \
+                     Python's graphcam.from_torch"
                 )))
             }
         }

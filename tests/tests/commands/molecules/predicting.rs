@@ -153,3 +153,25 @@ fn attribution_is_the_best_auroc_over_the_valid_masks() {
     assert_eq!([&attribution["scored"], &attribution["skipped"]], [1, 1]);
     assert_eq!(found["plausibility"]["alcohol"]["scored"], 2);
 }
+
+#[test]
+fn shards_join_to_the_whole_table() {
+    let table = "\"its\nname\",smiles\na,c1ccccc1\nb,C1C\n\n\"c\nd\",CCO\ne,CCN\nf,[Na+]\n";
+    let folder = folder(&[("library.csv", table), ("library.jsonl", "")]);
+    folder.run("convert library.csv --out library.jsonl --force").ok();
+    for command in ["library.csv", "library.csv --json", "library.jsonl"] {
+        let predict = |flag| folder.run(&format!("predict model.gcam {command}{flag}")).ok().stdout;
+        // Of five, the second holds only a bad row. Of eight, some are empty.
+        for count in [1, 2, 5, 8] {
+            let shards = (1..=count).map(|shard| predict(format!(" --shard {shard}/{count}")));
+            assert_eq!(String::from_iter(shards), predict(String::new()), "{command}, {count}");
+        }
+    }
+    let second = folder.run("predict model.gcam library.csv --json --shard 2/2").json_lines();
+    assert_eq!(Vec::from_iter(second.iter().map(|line| &line["graph"])), [3, 4]);
+
+    let mut piped = std::process::Command::new(env!("CARGO_BIN_EXE_graphcam-under-test"));
+    piped.arg("predict").arg(folder.path("model.gcam")).args(["-", "--shard", "1/2"]);
+    let library = std::fs::File::open(folder.path("library.csv")).unwrap();
+    Run::of(piped.stdin(library)).fails(2, &["save it as a file"]);
+}

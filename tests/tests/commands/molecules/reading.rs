@@ -57,6 +57,29 @@ fn every_way_to_save_a_table_reads_alike_whole_and_as_a_stream() {
 }
 
 #[test]
+fn a_long_table_keeps_its_accents_wherever_they_are() {
+    let rows = |name: &str| format!("{},C\n", name.repeat(300)).repeat(4000);
+    let late = format!("name,smiles\n{}phénol,CC\n", rows("a"));
+    // Its head ends inside a letter, after one header or the other.
+    let dense = |header| format!("{header},smiles\n{}phénol,CC\n", rows("é"));
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+    packed.write_all(dense("Größe").as_bytes()).unwrap();
+    let folder = folder(&[]);
+    for (header, bytes) in [
+        ("name", late.chars().map(|c| c as u8).collect()),
+        ("Größe", dense("Größe").into_bytes()),
+        ("Größen", dense("Größen").into_bytes()),
+        ("Größe", packed.finish().unwrap()),
+    ] {
+        std::fs::write(folder.path("long.csv"), bytes).unwrap();
+        let scores = folder.run("predict model.gcam long.csv").ok().stdout;
+        let lines = Vec::from_iter(scores.lines());
+        assert!(lines[0].starts_with(&format!("{header},smiles,")), "{}", lines[0]);
+        assert!(lines[4001].starts_with("phénol,CC,") && !scores.contains('Ã'), "{}", lines[4001]);
+    }
+}
+
+#[test]
 fn a_bad_row_is_told_with_its_line_and_keeps_its_number() {
     let table = "name,smiles,y\n\"two\nlines\",CCO,1\n\nring,C1CC,0\nnone,,1\n1,2-diol,OCCO,0\nlast,CCN,0\n";
     let folder = folder(&[("set.csv", table)]);

@@ -2,6 +2,7 @@
 
 mod printer;
 mod score;
+mod source;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,18 +10,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use printer::Printer;
 use score::{Entry, Scorer};
+use source::Source;
 
 use super::data::{self, ReadArgs};
 use super::guard::{self, Guard, Product};
 use super::novelties::Novelties;
 use super::progress::Progress;
 use super::{interrupt, output};
-use crate::data::{Dataset, Opened, Recipe, Rows, open};
+use crate::study::Shard;
 use crate::wording::counted;
 use crate::{Error, ModelFile, Result, files};
 
-/// The rows that are in memory at once, for each core.
-const ROWS_A_CORE: usize = 512;
 /// So many bad rows are told of on stderr. The output has them all.
 const SPELLED_OUT: usize = 100;
 
@@ -34,6 +34,7 @@ its place, with the reason under `note`.
 
 Examples:
   graphcam predict bbbp.gcam library.csv --out scores.csv
+  graphcam predict bbbp.gcam library.csv --shard 3/16 --out part-03.csv
   graphcam predict model.gcam graphs.jsonl --json")]
 pub(super) struct Args {
     /// A model file
@@ -45,47 +46,14 @@ pub(super) struct Args {
     out: Option<PathBuf>,
     #[arg(long, help = guard::HELP)]
     force: bool,
+    /// Score one of N even stretches of the rows. Only the first has the header, so `cat` joins them
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Print a line of JSON for each row
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     read: ReadArgs,
-}
-
-enum Source {
-    Molecules(Box<Rows<'static>>, Recipe),
-    /// With the index of the next.
-    Graphs(Box<Dataset>, usize),
-}
-
-impl Source {
-    fn header(&self) -> Vec<String> {
-        match self {
-            Self::Molecules(rows, _) => rows.header().to_vec(),
-            Self::Graphs(data, _) => score::header(data),
-        }
-    }
-
-    /// The next few results, in order; none at the end.
-    fn next(&mut self, scorer: &Scorer<'_>) -> Result<Vec<Entry>> {
-        let (most, runner) = (ROWS_A_CORE * rayon::current_num_threads(), scorer.runner());
-        Ok(match self {
-            Self::Molecules(rows, recipe) => {
-                let batch = rows.by_ref().take(most).collect::<Result<Vec<_>>>()?;
-                let origin = &rows.origin;
-                runner.on_all_cores(&batch, |runner, _, rows| {
-                    scorer.of_rows(runner, recipe, origin, rows)
-                })
-            }
-            Self::Graphs(data, next) => {
-                let end = data.graphs().len().min(*next + most);
-                let graphs = Vec::from_iter(std::mem::replace(next, end)..end);
-                runner.on_all_cores(&graphs, |runner, _, graphs| {
-                    scorer.of_graphs(runner, data, graphs)
-                })
-            }
-        })
-    }
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -103,20 +71,19 @@ pub(super) fn run(args: Args) -> Result<()> {
             }
         })?;
     }
-    let mut source = match open(&args.data, &options)? {
-        Opened::Molecules(rows) => {
-            let recipe = options.recipe(&rows.origin)?;
-            Source::Molecules(rows, recipe)
-        }
-        Opened::Graphs(data) => {
-            data.notes().iter().for_each(output::note);
-            Source::Graphs(data, 0)
-        }
-    };
+    let mut source = Source::open(&args.data, &options, args.shard)?;
     let scorer = Scorer::new(&model)?;
     let mut print = |table: Option<(&Path, &mut dyn Write)>| {
-        let printer = Printer::new(model.runtime(), source.header(), table, args.json)?;
-        score_all(&mut source, &scorer, printer, &args.data)
+        let mut printer = Printer::new(model.runtime(), table, args.json);
+        if source.is_at_start() {
+            printer.print_header(&source.header())?;
+        }
+        let tally = score_all(&mut source, &scorer, printer)?;
+        // A shard may be empty, or hold only bad rows, in a library that is sound.
+        if args.shard.is_none() {
+            tally.check().map_err(|error| error.at(args.data.display()))?;
+        }
+        Ok(tally)
     };
     let tally = match &args.out {
         Some(path) => match files::write_in_pieces(path, |file| print(Some((path, file)))) {
@@ -138,12 +105,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
 }
 
-fn score_all(
-    source: &mut Source,
-    scorer: &Scorer<'_>,
-    mut printer: Printer<'_>,
-    origin: &Path,
-) -> Result<Tally> {
+fn score_all(source: &mut Source, scorer: &Scorer<'_>, mut printer: Printer<'_>) -> Result<Tally> {
     let (progress, mut tally) = (Progress::new("scoring"), Tally::default());
     loop {
         let entries = source.next(scorer)?;
@@ -156,13 +118,7 @@ fn score_all(
         output::BARS.suspend(|| printer.print(&entries))?;
         progress.say(counted(tally.rows, "row"));
     }
-    match tally.rows {
-        0 => Err(Error::new("it holds no molecule; add a row").at(origin.display())),
-        rows if rows == tally.failed => {
-            Err(Error::new("no row could be scored").at(origin.display()))
-        }
-        _ => Ok(tally),
-    }
+    Ok(tally)
 }
 
 #[derive(Default)]
@@ -187,6 +143,14 @@ impl Tally {
                     output::note(format_args!("no score for {fault}"));
                 }
             }
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        match self.rows {
+            0 => Err(Error::new("it holds no molecule; add a row")),
+            rows if rows == self.failed => Err(Error::new("no row could be scored")),
+            _ => Ok(()),
         }
     }
 

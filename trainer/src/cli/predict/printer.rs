@@ -54,13 +54,11 @@ enum Outcome<'a> {
 }
 
 impl<'a> Printer<'a> {
-    /// `header` names the user's columns.
     pub fn new(
         model: Model<'a>,
-        header: Vec<String>,
         table: Option<(&'a Path, &'a mut (dyn Write + '_))>,
         json: bool,
-    ) -> Result<Self> {
+    ) -> Self {
         let (names, classifies) =
             (Vec::from_iter(model.class_names()), model.task() == Task::Classify);
         let table = table.map(|(path, file)| {
@@ -70,10 +68,12 @@ impl<'a> Printer<'a> {
             (path, builder.from_writer(file as &mut dyn Write))
         });
         let shown = usize::from(classifies && names.len() == 2)..names.len();
-        let mut printer =
-            Self { names, classifies, is_node_level: model.is_node_level(), shown, table, json };
-        let header = printer.header(header.iter().map(|name| as_text(name)).collect());
-        printer.write(&header).map(|()| printer)
+        Self { names, classifies, is_node_level: model.is_node_level(), shown, table, json }
+    }
+
+    /// `columns` are the user's.
+    pub fn print_header(&mut self, columns: &[String]) -> Result<()> {
+        self.write(&self.header(columns.iter().map(|name| as_text(name)).collect()))
     }
 
     fn header(&self, mut header: Vec<String>) -> Vec<String> {

@@ -13,7 +13,8 @@ use crate::train::{
 /// The parser of one of the library's choices.
 macro_rules! words {
     ($choice:ident) => {
-        PossibleValuesParser::new($choice::WORDS).try_map(|word| word.parse::<$choice>())
+        PossibleValuesParser::new(<$choice as strum::VariantNames>::VARIANTS)
+            .try_map(|word| word.parse::<$choice>())
     };
 }
 

@@ -1,14 +1,14 @@
 //! The sets, and the trees and motifs that they are made of.
 
-use std::fmt;
 use std::ops::RangeInclusive;
-use std::str::FromStr;
+
+use strum::{Display, EnumString, IntoStaticStr};
 
 use graphcam_runtime::Direction;
 
+use crate::Error;
 use crate::data::seeded::Seeded;
 use crate::data::{Annotated, Dataset, Graph, MOTIF};
-use crate::{Error, Result};
 
 /// A synthetic set whose classes differ both in a motif and in average degree.
 ///
@@ -19,7 +19,9 @@ use crate::{Error, Result};
 /// let grid = data.graphs()[1].mask(MOTIF).unwrap();
 /// assert_eq!(grid.iter().filter(|&&marked| marked).count(), 9);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = not_built_in)]
 #[non_exhaustive]
 pub enum BuiltIn {
     /// A tree, against a tree with a 3×3 grid.
@@ -53,11 +55,7 @@ impl BuiltIn {
 
     /// The name by which [`load`](crate::data::load) knows it.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Ba2Grid => "ba2grid",
-            Self::Ba2Motif => "ba2motif",
-            Self::GridHouse => "gridhouse",
-        }
+        self.into()
     }
 
     /// The number of graphs in the paper's set.
@@ -129,19 +127,6 @@ pub(super) fn finished(nodes: usize, edges: &[[u32; 2]], base: usize, class: usi
         .with_class(class.to_string())
 }
 
-impl fmt::Display for BuiltIn {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for BuiltIn {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let found = Self::ALL.iter().find(|set| set.name().eq_ignore_ascii_case(name));
-        found
-            .copied()
-            .ok_or_else(|| Error::new("the built-in sets are ba2grid, ba2motif and gridhouse"))
-    }
+fn not_built_in(_: &str) -> Error {
+    Error::new("the built-in sets are ba2grid, ba2motif and gridhouse")
 }

@@ -1,11 +1,14 @@
 //! From bytes as people save them to clean text: the one place that knows compression, encodings
 //! and line ends.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use content_inspector::ContentType;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::limits;
@@ -15,6 +18,8 @@ use crate::{Error, Result};
 
 /// Enough of a file to tell what it is.
 const HEAD: u64 = 4096;
+/// Enough of a text that is not ASCII to tell its encoding.
+const SAMPLE: usize = 1 << 16;
 const GZIP: &[u8] = b"\x1f\x8b";
 
 pub(super) fn is_zip(bytes: &[u8]) -> bool {
@@ -79,31 +84,32 @@ impl Reader<'_> {
 
     pub(super) fn text(&mut self, origin: &str, bytes: Vec<u8>) -> Result<Text> {
         check_is_text(&bytes).map_err(|error| error.at(origin))?;
-        let body = if let Some(encoding) = wide_encoding(&bytes) {
-            let body = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
-            let damaged = || Error::new("its UTF-16 is damaged; save it as UTF-8").at(origin);
-            body.ok_or_else(damaged)?.into_owned()
-        } else {
-            String::from_utf8(bytes).unwrap_or_else(|failure| {
-                self.notes.say(format!(
-                    "{origin} is not UTF-8 and was read as Windows-1252; if names look wrong, save it as UTF-8"
-                ));
-                mended(failure.as_bytes())
-            })
-        };
-        Ok(Text { origin: origin.into(), body: tidied(body) })
+        let (body, encoding, is_malformed) = decoded(&bytes);
+        let name = encoding.name();
+        if is_malformed {
+            let line = body.lines().take_while(|line| !line.contains('\u{FFFD}')).count() + 1;
+            let message = format!("the file is in {name}, and this line is not; save it as UTF-8");
+            return Err(Error::new(message).at(format_args!("{origin}:{line}")));
+        }
+        // UTF-16 too is put out as UTF-8.
+        if encoding.output_encoding() != UTF_8 {
+            self.notes.say(format!(
+                "{origin} is not UTF-8 and was read as {name}; if names look wrong, save it as UTF-8"
+            ));
+        }
+        Ok(Text { origin: origin.into(), body: tidied(body.into_owned()) })
     }
 }
 
-/// Line by line, so that names in the lines that are UTF-8 stay what they are.
-fn mended(bytes: &[u8]) -> String {
-    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
-    let lines =
-        bytes.split_inclusive(|&byte| byte == b'\n').map(|line| match str::from_utf8(line) {
-            Ok(line) => line.into(),
-            Err(_) => WINDOWS_1252.decode_without_bom_handling(line).0,
-        });
-    lines.collect()
+/// The text, its encoding, and whether some bytes made no sense in that. A byte-order mark names the
+/// encoding. Without one it is chardetng's choice, as for a page from a Western European country.
+fn decoded(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
+    // chardetng is far slower than the readers, and learns nothing from ASCII.
+    let telling = bytes.chunks(256).filter(|chunk| !chunk.is_ascii());
+    let sample = Vec::from_iter(telling.flatten().copied().take(SAMPLE));
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&sample, sample.len() < SAMPLE);
+    detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes)
 }
 
 fn tidied(mut body: String) -> String {
@@ -121,35 +127,49 @@ fn tidied(mut body: String) -> String {
 
 /// The same text as [`Reader::text`] gives, a piece at a time.
 pub(super) struct Stream<'r> {
-    source: Box<dyn BufRead + Send + 'r>,
+    source: Box<dyn Read + Send + 'r>,
+    /// Read from the source, and not yet decoded.
+    ahead: Vec<u8>,
+    /// What the source failed with, behind those bytes.
+    failure: Option<io::Error>,
     piece: io::Cursor<String>,
 }
 
 impl<'r> Stream<'r> {
-    /// The most bytes of a line that are decoded together.
-    const PIECE: u64 = 1 << 20;
+    /// The most bytes that are decoded together.
+    const PIECE: usize = 1 << 20;
 
     pub fn new(source: impl Read + Send + 'r) -> io::Result<Self> {
         let mut source: Box<dyn BufRead + Send> = Box::new(BufReader::new(source));
         if source.fill_buf()?.starts_with(GZIP) {
             source = Box::new(BufReader::new(flate2::bufread::MultiGzDecoder::new(source)));
         }
-        if let Some(encoding) = wide_encoding(source.fill_buf()?) {
-            let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source);
-            source = Box::new(BufReader::new(decoder));
+        // What has a byte-order mark becomes UTF-8 here, so that its line ends can be found.
+        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(source);
+        let source = Box::new(source);
+        Ok(Self { source, ahead: Vec::new(), failure: None, piece: io::Cursor::default() })
+    }
+
+    /// The next whole lines, or else all that is left.
+    fn lines(&mut self) -> Vec<u8> {
+        if self.failure.is_none() {
+            let room = (Self::PIECE - self.ahead.len()) as u64;
+            self.failure = self.source.by_ref().take(room).read_to_end(&mut self.ahead).err();
         }
-        Ok(Self { source, piece: io::Cursor::default() })
+        let after_last = |end| Some(self.ahead.iter().rposition(|&byte| byte == end)? + 1);
+        let length = after_last(b'\n').or_else(|| after_last(b'\r')).unwrap_or(self.ahead.len());
+        self.ahead.drain(..length).collect()
     }
 }
 
 impl Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.piece.fill_buf()?.is_empty() {
-            let mut line = Vec::new();
-            if self.source.by_ref().take(Self::PIECE).read_until(b'\n', &mut line)? == 0 {
-                break;
+            let lines = self.lines();
+            if lines.is_empty() {
+                return self.failure.take().map_or(Ok(0), Err);
             }
-            self.piece = io::Cursor::new(tidied(mended(&line)));
+            self.piece = io::Cursor::new(tidied(decoded(&lines).0.into_owned()));
         }
         self.piece.read(buffer)
     }
@@ -163,35 +183,29 @@ pub(super) fn unreadable(origin: &str, error: &io::Error) -> Error {
         .at(origin)
 }
 
-/// Without a byte-order mark, UTF-16 shows by the zero half of each ASCII character.
-fn wide_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [0xFF, 0xFE, 0, 0, ..] => None,
-        [0xFF, 0xFE, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0xFE, 0xFF, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => None,
-    }
-}
-
 fn check_is_text(bytes: &[u8]) -> Result<()> {
-    let head = &bytes[..bytes.len().min(HEAD as usize)];
-    let fault = match head {
-        _ if head.starts_with(&graphcam_runtime::format::MAGIC) => {
-            "it is a model, where graphs were expected; check the order of the arguments"
-        }
-        _ if is_zip(head) => "it is a zip or a workbook; unpack it, or save the sheet as CSV",
-        [0x1F, 0x8B, ..] => "it is gzipped twice; unpack it first",
-        [b'B', b'Z', b'h', _, b'1', b'A', ..]
-        | [0xFD, b'7', b'z', b'X', b'Z', ..]
-        | [0x28, 0xB5, 0x2F, 0xFD, ..]
-        | [b'7', b'z', 0xBC, 0xAF, ..] => "only gzip and zip are unpacked; unpack it first",
-        _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => {
-            "it is a tar archive; unpack it first"
-        }
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => "it is UTF-32; save it as UTF-8",
-        _ if head.contains(&0) && wide_encoding(head).is_none() => {
-            "it is not text; export the graphs as node-link JSON, GraphML or a CSV of edges"
-        }
+    const EXPORT: &str = "export the graphs as node-link JSON, GraphML or a CSV of edges";
+    if bytes.starts_with(&graphcam_runtime::format::MAGIC) {
+        let fault = "it is a model, where graphs were expected; check the order of the arguments";
+        return Err(Error::new(fault));
+    }
+    let fault = match content_inspector::inspect(bytes) {
+        ContentType::UTF_32LE | ContentType::UTF_32BE => "it is UTF-32; save it as UTF-8".into(),
+        ContentType::BINARY => match infer::get(bytes).map(|kind| kind.extension()) {
+            Some("zip" | "xlsx" | "xls" | "ods") => {
+                "it is a zip or a workbook; unpack it, or save the sheet as CSV".into()
+            }
+            Some("gz") => "it is gzipped twice; unpack it first".into(),
+            Some(kind @ ("tar" | "bz2" | "xz" | "zst" | "7z" | "rar")) => {
+                format!(
+                    "it is a {kind} archive, and only gzip and zip are unpacked; unpack it first"
+                )
+            }
+            Some(_) => format!("it is not text; {EXPORT}"),
+            None => format!(
+                "it is not text, or is UTF-16 without a byte-order mark; {EXPORT}, in UTF-8"
+            ),
+        },
         _ => return Ok(()),
     };
     Err(Error::new(fault))

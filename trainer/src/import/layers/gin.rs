@@ -4,7 +4,7 @@ use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::import::dense::Parts;
 use crate::import::doubt::Doubt;
 use crate::import::mlp::Mlp;
-use crate::import::settings::{Places, Settings, spelt};
+use crate::import::settings::{Places, Settings};
 use crate::import::tensors::{Tensors, inside};
 use crate::program::{Builder, Linear, Reducer, Value};
 use crate::{Error, Result};
@@ -58,7 +58,7 @@ impl ConvolutionKind for Gin {
         format!(
             "GINConv takes the {} of its neighbours (--aggr), reads no edge features, and has no \
              activation but ReLU in its MLP",
-            spelt(&[settings.aggregator.unwrap_or(Reducer::Sum)])
+            settings.aggregator.unwrap_or(Reducer::Sum)
         )
     }
 

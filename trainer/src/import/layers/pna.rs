@@ -3,9 +3,10 @@
 use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::import::dense::{expect_shape, take_linear};
 use crate::import::doubt::Doubt;
-use crate::import::settings::{Settings, spelt};
+use crate::import::settings::Settings;
 use crate::import::tensors::Tensors;
 use crate::program::{self, Builder, Linear, Value};
+use crate::wording::joined;
 use crate::{Error, Result};
 
 struct Pna {
@@ -107,8 +108,8 @@ impl ConvolutionKind for Pna {
     fn assumption(&self, settings: &Settings) -> String {
         format!(
             "PNAConv has the aggregators {} and the scalers {} in this order, and act=\"relu\"",
-            spelt(&settings.statistics),
-            spelt(&settings.scalers)
+            joined(&settings.statistics, ","),
+            joined(&settings.scalers, ",")
         )
     }
 

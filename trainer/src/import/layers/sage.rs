@@ -5,7 +5,7 @@ use super::kind::{Class, Convolution, ConvolutionKind, convolution};
 use crate::Result;
 use crate::import::dense::{expect_shape, take_linear};
 use crate::import::doubt::Doubt;
-use crate::import::settings::{Settings, spelt};
+use crate::import::settings::Settings;
 use crate::import::tensors::Tensors;
 use crate::program::{Builder, Linear, Reducer, Value};
 
@@ -63,7 +63,7 @@ impl ConvolutionKind for Sage {
     }
 
     fn assumption(&self, settings: &Settings) -> String {
-        let aggregator = spelt(&[aggregator(settings)]);
+        let aggregator = aggregator(settings);
         format!("SAGEConv takes the {aggregator} of its neighbours (--aggr), with normalize=False")
     }
 

@@ -6,6 +6,7 @@ use graphcam_runtime::Direction;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::json;
+use strum::VariantNames;
 
 use super::batch::Batcher;
 use super::colours::Colourings;
@@ -78,7 +79,7 @@ fn variants() -> Vec<Settings> {
                "statistics": ["max", "sum", "std"], "scalers": ["attenuation", "identity"]}),
     ];
     layers.extend(
-        Architecture::WORDS
+        Architecture::VARIANTS
             .iter()
             .filter(|&&word| word != "gesn")
             .map(|word| json!({"arch": word})),
@@ -303,7 +304,7 @@ fn batches_without_edges_train() {
 fn the_options_of_release_1_give_format_version_1() {
     let (data, split) = any_task(0);
     let is_old = |settings: &Settings| {
-        let architectures = &Architecture::WORDS[..6];
+        let architectures = &Architecture::VARIANTS[..6];
         architectures.contains(&&*settings.architecture.to_string())
             && !(settings.edge_weights || settings.residual || settings.virtual_node)
     };

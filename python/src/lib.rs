@@ -1,5 +1,6 @@
 //! `graphcam._core`: the host library, for the typed Python around it. Reports cross as JSON.
 
+mod command;
 mod errors;
 mod explanation;
 mod graphs;
@@ -14,6 +15,7 @@ mod threads;
 mod _core {
     #[pymodule_export]
     use crate::{
+        command::run_command,
         errors::Mismatch,
         explanation::Explanation,
         graphs::{Part, Shortcut, featurize},

@@ -25,12 +25,15 @@
 //!
 //! # Cargo features
 //!
-//! All of these are on by default, and a firmware turns off what its model does not use:
-//! the number types `float` and `integer`; the fused layers `gin`, `graphconv`, `gcn`, `pna` and
-//! `gesn`; and for format version 2, `program`, `edges`, `functions` and `shifts`.
-//! `graphcam inspect` lists what a model needs. `ranges` flags inputs that are unlike those of
-//! training. `defmt` makes errors printable with defmt, and
-//! `nalgebra-0_35` adds matrix views. `batch` is for the host library, and needs an allocator.
+//! `all` runs any model, and takes the most flash. `graphcam inspect` lists what one model needs, of:
+//!
+//! - the number types `float` and `integer`, and the fused layers `gin`, `graphconv`, `gcn`, `pna`
+//!   and `gesn`. These run format version 1, and are on by default.
+//! - `program`, `edges`, `functions` and `shifts`, for format version 2.
+//!
+//! `ranges`, which is part of `all`, flags inputs that are unlike those of training. `defmt` makes
+//! errors printable with defmt, and `nalgebra-0_35` adds matrix views. `batch` is for the host
+//! library, and needs an allocator.
 
 #![no_std]
 #![deny(missing_docs, unsafe_code)]

@@ -13,6 +13,7 @@ mod host;
 mod models;
 mod products;
 mod python;
+mod slurm;
 mod test;
 mod tools;
 
@@ -36,9 +37,9 @@ enum Task {
     Cycles,
     /// Measure graphcam beside its peers
     Bench(bench::Args),
-    /// Pack a release archive, and check both ways of installing
+    /// Pack the wheel and the archives into target/dist, and check each way of installing
     Dist(dist::Args),
-    /// Build the Python package, with the firmware, into target/wheels
+    /// Build the Python package, with the command line and the firmware, into target/wheels
     Wheel(python::Args),
     /// Build the explorer, and serve it on localhost
     Serve(browser::ServeArgs),
@@ -70,7 +71,20 @@ fn run(task: Task) -> Result<()> {
     }
 }
 
+/// `cargo run` has described xtask in these. The build script of ring watches them, so a cargo that
+/// inherited them would compile ring, and all that uses it, anew after each plain `cargo build`.
+fn forget_own_package() {
+    for (name, _) in std::env::vars_os() {
+        let starts = |start| name.to_string_lossy().starts_with(start);
+        if starts("CARGO_PKG_") || starts("CARGO_MANIFEST_") {
+            // SAFETY: no other thread has been started yet.
+            unsafe { std::env::remove_var(name) };
+        }
+    }
+}
+
 fn main() -> ExitCode {
+    forget_own_package();
     match run(Task::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

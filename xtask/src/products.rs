@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::Shell;
 
-use crate::{browser, firmware, host, python};
+use crate::{browser, firmware, host};
 
 pub fn build(sh: &Shell) -> Result<()> {
     host::build(sh)?;
@@ -13,6 +13,5 @@ pub fn build(sh: &Shell) -> Result<()> {
 /// All that `verify --emulate` and `explore` need, in target/firmware.
 pub fn build_targets(sh: &Shell) -> Result<()> {
     firmware::build(sh)?;
-    browser::build(sh)?;
-    python::add_firmware(sh)
+    browser::build(sh)
 }

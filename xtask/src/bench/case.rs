@@ -87,7 +87,7 @@ impl<'s> Bench<'s> {
     /// A script that imports graphcam's Python package.
     pub fn with_package(&self, script: &str) -> Result<Cmd<'s>> {
         if self.site.get().is_none() {
-            let (_, site) = python::unpacked(self.sh, &self.python)?;
+            let site = python::unpacked(self.sh, &self.python)?;
             self.site.get_or_init(|| site);
         }
         Ok(self.python(script).envs(self.site.get().map(|site| ("PYTHONPATH", site))))

@@ -5,6 +5,7 @@ mod node;
 use std::path::PathBuf;
 
 use anyhow::Result;
+pub use node::require as require_node;
 use xshell::{Shell, cmd};
 
 use crate::tools::{self, Program};

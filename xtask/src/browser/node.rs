@@ -13,9 +13,7 @@ const OLDEST: [u32; 2] = [20, 19];
 
 /// Installs what the lock file in `folder` lists, unless that is already there.
 pub fn install(sh: &Shell, folder: &str) -> Result<()> {
-    if !is_recent(sh) {
-        provide(sh)?;
-    }
+    require(sh)?;
     let lock = sh.read_file(Path::new(folder).join("package-lock.json"))?;
     let installed = Path::new(folder).join("node_modules/.installed");
     if sh.read_file(&installed).is_ok_and(|earlier| earlier == lock) {
@@ -27,15 +25,16 @@ pub fn install(sh: &Shell, folder: &str) -> Result<()> {
     Ok(sh.write_file(installed, lock)?)
 }
 
-/// Puts conda-forge's Node first on the PATH of this task. Debian 12's is too old.
-fn provide(sh: &Shell) -> Result<()> {
+/// If need be, puts conda-forge's Node first on the PATH of this task. Debian 12's is too old.
+pub fn require(sh: &Shell) -> Result<()> {
+    if is_recent(sh) {
+        return Ok(());
+    }
     let install = |folder: &Path| tools::conda_create(sh, folder, &["nodejs=22"]);
     let [major, minor] = OLDEST;
     let folder = tools::cached(sh, "node-22", "Node 22 from conda-forge", install)
         .with_context(|| format!("put Node {major}.{minor} or later on the PATH"))?;
-    let rest = sh.var_os("PATH").unwrap_or_default();
-    let folders = [folder.join("bin")].into_iter().chain(std::env::split_paths(&rest));
-    sh.set_var("PATH", std::env::join_paths(folders)?);
+    sh.set_var("PATH", tools::path_with(sh, folder.join("bin"))?);
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 //! What was written against release 1, or flashed with it, keeps working.
 
+mod examples;
+
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
@@ -13,13 +15,13 @@ const CRATES: [(&str, &str); 3] = [
     ("graphcam", "--only-explicit-features"),
 ];
 
-/// QEMU is installed, and target/debug/graphcam is built.
+/// target/firmware, target/debug/graphcam and the tests are built.
 pub fn check(sh: &Shell) -> Result<()> {
-    check_interfaces(sh)?;
+    examples::check(sh)?;
     check_new_model_on_old_firmware(sh)
 }
 
-fn check_interfaces(sh: &Shell) -> Result<()> {
+pub fn check_interfaces(sh: &Shell) -> Result<()> {
     let (program, baseline) = (tools::semver_checks(sh)?, release_1::source(sh)?);
     for (name, features) in CRATES {
         // As a minor release, which may add and not break, whatever the version numbers allow.

@@ -11,6 +11,7 @@ use serde_json::Value;
 use workspace::{ABIS, CHIPS, FOLDERS, HOST, M0, M4, MANIFEST, artefact, cargo, install};
 use xshell::{Shell, cmd};
 
+use crate::browser;
 use crate::tools::{self, Program};
 
 const QEMU: [Program; 2] = [
@@ -41,7 +42,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Task {
-    /// Build the firmware and the C library into target/firmware
+    /// Build the firmware, the C library, the npm package and the explorer into target/firmware
     Build,
     /// Lint them, prove them free of panics, and hold sizes and instruction counts to the record
     Check,
@@ -53,7 +54,7 @@ enum Task {
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     match args.task {
-        Task::Build => build(sh),
+        Task::Build => build(sh).and_then(|()| browser::build(sh)),
         Task::Check => build(sh).and_then(|()| check(sh)),
         Task::Record => build(sh).and_then(|()| record::write(sh)),
         Task::Header => Ok(sh.write_file(HEADER, header(sh)?)?),

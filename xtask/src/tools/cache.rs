@@ -1,16 +1,25 @@
 //! Downloads go to a cache outside the checkout, so that a fresh clone finds them again.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
 use xshell::Shell;
 
 /// `$GRAPHCAM_CACHE`, or `graphcam` in the user's cache folder.
 pub fn cache(sh: &Shell) -> Result<PathBuf> {
-    let folder = |name| sh.var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let caches = || folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
-    let cache = folder("GRAPHCAM_CACHE").or_else(|| Some(caches()?.join("graphcam")));
+    let chosen = sh.var_os("GRAPHCAM_CACHE").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("graphcam"));
+    let cache = chosen.or_else(usual);
     Ok(sh.create_dir(cache.context("there is no home folder; set GRAPHCAM_CACHE to a folder")?)?)
+}
+
+/// Waits until no other task holds the lock `name`, and holds it until the file is dropped.
+pub fn lock(sh: &Shell, name: &str) -> Result<File> {
+    let file = File::create(cache(sh)?.join(format!("{name}.lock")))?;
+    file.lock()?;
+    Ok(file)
 }
 
 /// The cache's folder `name`, which `install` fills unless an earlier run has finished doing so.
@@ -22,6 +31,7 @@ pub fn cached(
 ) -> Result<PathBuf> {
     let folder = cache(sh)?.join(name);
     let finished = folder.join(".installed");
+    let _alone = lock(sh, name)?;
     if !finished.exists() {
         eprintln!("Installing {what} in {}", folder.display());
         sh.remove_path(&folder)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
+use super::cache::lock;
 use super::system::find;
 
 pub fn client(sh: &Shell) -> Option<PathBuf> {
@@ -15,6 +16,7 @@ pub fn client(sh: &Shell) -> Option<PathBuf> {
 pub fn create(sh: &Shell, folder: &Path, packages: &[&str]) -> Result<()> {
     let conda = client(sh)
         .context("it needs micromamba, mamba or conda; install one and run this again")?;
+    let _alone = lock(sh, "conda")?;
     cmd!(sh, "{conda} create --yes --quiet --prefix {folder} --override-channels --channel conda-forge {packages...}").run()?;
     Ok(())
 }

@@ -17,6 +17,6 @@ pub use conda::create as conda_create;
 pub use cross::cross_cargo;
 pub use freertos::link_freertos;
 pub use libtorch::link_libtorch;
-pub use python::{maturin, python_linters, python_peers, python_with_pyg};
+pub use python::{maturin, python_linters, python_peers, python_with_pyg, uvx, zigbuild};
 pub use semver::semver_checks;
-pub use system::{Program, require};
+pub use system::{Program, path_with, require};

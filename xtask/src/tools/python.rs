@@ -35,6 +35,18 @@ pub fn maturin(sh: &Shell) -> Result<PathBuf> {
     Ok(cached(sh, "maturin-1.17.2", "maturin", install)?.join("bin/maturin"))
 }
 
+/// The folder that holds `cargo-zigbuild`, and the Python in which it finds Zig.
+pub fn zigbuild(sh: &Shell) -> Result<PathBuf> {
+    let install =
+        |folder: &Path| create(sh, folder, &["ziglang==0.15.2", "cargo-zigbuild==0.24.1"]);
+    Ok(cached(sh, "zig-0.15.2-zigbuild-0.24.1", "Zig and cargo-zigbuild", install)?.join("bin"))
+}
+
+pub fn uvx(sh: &Shell) -> Result<PathBuf> {
+    let install = |folder: &Path| create(sh, folder, &["uv==0.14.0"]);
+    Ok(cached(sh, "uv-0.14.0", "uv", install)?.join("bin/uvx"))
+}
+
 /// A Python with PyTorch Geometric, and all that the package's tests and its type checker need.
 pub fn python_with_pyg(sh: &Shell) -> Result<PathBuf> {
     let packages = ["matplotlib==3.11.2", "mypy==2.5.0", "pytest==9.2.0"];

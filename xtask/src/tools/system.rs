@@ -1,9 +1,12 @@
 //! Programs from the system's package manager.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
+
+use super::cache::lock;
 
 pub struct Program {
     pub name: &'static str,
@@ -37,6 +40,7 @@ pub fn require(sh: &Shell, program: &Program) -> Result<()> {
              sudo apt-get update && sudo apt-get install --no-install-recommends {packages}"
         );
     };
+    let _alone = lock(sh, "apt")?;
     eprintln!("Installing {name} from the system's packages: {packages}");
     let apt = || cmd!(sh, "env {sudo...} env DEBIAN_FRONTEND=noninteractive apt-get -qq");
     apt().arg("update").run()?;
@@ -55,4 +59,10 @@ pub fn require(sh: &Shell, program: &Program) -> Result<()> {
 pub fn find(sh: &Shell, name: &str) -> Option<PathBuf> {
     let path = sh.var_os("PATH")?;
     std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
+/// The PATH, with `folder` before the rest.
+pub fn path_with(sh: &Shell, folder: impl Into<PathBuf>) -> Result<OsString> {
+    let rest = sh.var_os("PATH").unwrap_or_default();
+    Ok(std::env::join_paths([folder.into()].into_iter().chain(std::env::split_paths(&rest)))?)
 }

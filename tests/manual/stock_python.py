@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from stock import MOLECULES
-from torch_geometric import nn
+from torch_geometric import nn, seed_everything
 from torch_geometric.data import InMemoryDataset
 from torch_geometric.datasets import FakeDataset, TUDataset
 
@@ -22,7 +22,7 @@ class Classifier(torch.nn.Module):
 
 
 def names(page: str, folder: Path) -> dict[str, Any]:
-    torch.manual_seed(0)
+    seed_everything(0)
     if page == "docs/molecules.md":
         return {"module": Classifier(9, 2), "table": {"smiles": [*MOLECULES, "no molecule"]}}
     if page == "docs/pyg.md":

@@ -17,7 +17,7 @@ class Skip(NamedTuple):
 
 SKIPPED = [
     Skip(None, r"^(\w+=\S+ )*cargo ", "it needs the checkout, and builds for minutes"),
-    Skip(None, r"^pip install ", "it downloads; `cargo xtask dist --check` tries the installs"),
+    Skip(None, r"^(pip install|uvx) ", "it downloads; `cargo xtask dist --check` tries these"),
     Skip(None, r"\bgraphcam fetch ", "it downloads"),
     Skip(None, r"^sbatch ", "it needs Slurm; `cargo xtask test slurm` runs the scripts"),
     Skip("docs/microcontrollers.md", r"^probe-rs | --port /dev/", "it needs a real board"),

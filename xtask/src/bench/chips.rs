@@ -111,8 +111,10 @@ pub fn on_sensors(bench: &Bench<'_>) -> Result<(Vec<Row>, String)> {
         let (instructions, ram) = (mean(&report, "instructions")?, number(&report, "/ram_bytes")?);
         ensure!(ram <= MOST_RAM, "the sensors take {ram} bytes of RAM on {place}");
         let cycles = mean(&report, "cycles").map(|cycles| format!("{} k", figure(cycles / 1e3)));
-        let (thousands, cycles) = (figure(instructions / 1e3), cycles.unwrap_or_default());
-        writeln!(table, "| {place} | {thousands} k | {cycles} | {ram} |")?;
+        // Those with a baseline stand in the table of peers.
+        let count =
+            baseline.map_or(format!("{} k", figure(instructions / 1e3)), |_| "above".into());
+        writeln!(table, "| {place} | {count} | {} | {ram} |", cycles.unwrap_or_default())?;
         rows.extend(baseline.map(|(theirs, target)| Row {
             work: "Sensors gin:3:32".into(),
             place,

@@ -124,7 +124,7 @@ impl WeightsSection {
     /// Appends `values`, and zeros up to `length`.
     fn row<T: bytemuck::Pod>(&mut self, values: &[T], length: usize) {
         let end = self.bytes.len() + length * size_of::<T>();
-        self.bytes.extend(bytemuck::cast_slice(values));
+        self.bytes.extend_from_slice(bytemuck::cast_slice(values));
         self.bytes.resize(end, 0);
     }
 

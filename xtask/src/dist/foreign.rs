@@ -21,19 +21,20 @@ __declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) {
 ";
 
 /// What is printed or written by these must be the same bytes everywhere. They run in turn.
-const COMMANDS: [&str; 12] = [
+const COMMANDS: [&str; 13] = [
+    "generate ba2grid --graphs 100 --out out/trees",
     "predict models/esol-gine3.gcam samples/molecules/aromatic.csv --out out/scores.csv",
     "explain models/esol-gine3.gcam CC(=O)Nc1ccc(O)cc1 --svg out/molecule.svg --json",
-    "explain models/ba2grid-gin3.gcam ba2grid --graph 1 --method shapley --edges --json",
-    "eval models/ba2grid-gin3.gcam ba2grid --json",
-    "patterns models/ba2grid-gin3.gcam ba2grid --json",
+    "explain models/ba2grid-gin3.gcam out/trees --graph 1 --method shapley --edges --json",
+    "eval models/ba2grid-gin3.gcam out/trees --json",
+    "patterns models/ba2grid-gin3.gcam out/trees --json",
     "inspect samples/acids.graphml --json",
     "convert samples/acids.graphml --out out/acids.jsonl",
-    "quantize models/ba2grid-gin3.gcam ba2grid --out out/integer.gcam",
-    "self-test out/integer.gcam ba2grid --out out/integer.gcam",
+    "quantize models/ba2grid-gin3.gcam --calibrate out/trees --out out/integer.gcam",
+    "self-test out/integer.gcam out/trees --out out/integer.gcam",
     "embed out/integer.gcam --chip cortex-m0 --out out/model.hex",
     "embed out/integer.gcam --format cmake --out out/model",
-    "explore models/ba2grid-gin3.gcam --data ba2grid --out out/page.html",
+    "explore models/ba2grid-gin3.gcam --data out/trees --out out/page.html",
 ];
 
 pub fn check(sh: &Shell, platform: &Platform, program: &Path, host: &Path) -> Result<()> {
@@ -122,9 +123,9 @@ fn compare(sh: &Shell, foreign: Launcher<'_>, host: &Path) -> Result<usize> {
         }
         // Fitting rests on the system's own mathematics, so these need only work.
         for words in
-            ["train ba2motif --arch gesn --hidden 4 --out gesn.gcam", "study gesn.toml --out study"]
+            ["train out/trees --arch gesn --hidden 4 --out gesn.gcam", "study gesn.toml --out study"]
         {
-            user.write_file("gesn.toml", "folds = 2\ndata = [{ source = 'ba2motif' }]\ngrid = [{ arch = 'gesn', layers = 1, hidden = 4 }]")?;
+            user.write_file("gesn.toml", "folds = 2\ndata = [{ source = 'out/trees' }]\ngrid = [{ arch = 'gesn', layers = 1, hidden = 4 }]")?;
             graphcam(&user)?.args(words.split(' ')).quiet().ignore_stdout().run()?;
         }
         Ok(folder.join("out"))

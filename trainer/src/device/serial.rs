@@ -37,7 +37,9 @@ impl Serial {
                 serialport::ErrorKind::Io(ErrorKind::PermissionDenied) => {
                     "join the group that owns it, often `dialout`"
                 }
-                serialport::ErrorKind::NoDevice => "close any serial monitor that has it open",
+                serialport::ErrorKind::NoDevice => {
+                    "check its name, and close any serial monitor that has it open"
+                }
                 _ => "name the board's port, such as /dev/ttyACM0 or COM3",
             };
             Error::new(format!("cannot open it as a serial port: {error}; {remedy}")).at(path)

@@ -14,21 +14,39 @@ use crate::tools;
 pub fn run(sh: &Shell, release: &Release) -> Result<()> {
     let scratch = sh.create_temp_dir()?;
     let (scratch, python) = (scratch.path(), tools::python_with_pyg(sh)?);
-    wheel(sh, &python, &release.wheel, scratch)?;
     let full = unpack(sh, &release.full, &scratch.join("full archive"))?;
     full_archive(sh, &python, &full)?;
+    let programs = std::thread::scope(|scope| {
+        let beside = sh.clone();
+        let builds = scope.spawn(move || {
+            let programs = crates::install(&beside, scratch, &tools::link_libtorch(&beside)?)?;
+            crates::package(&beside, scratch).map(|()| programs)
+        });
+        wheel(sh, &python, &release.wheel, scratch)?;
+        slim_archives(sh, &python, release, &full.join("graphcam"), scratch)?;
+        builds.join().expect("a build does not panic")
+    })?;
+    from_cargo(sh, &python, programs, &full.join("firmware"), scratch)?;
+    eprintln!("Every way of installing works, and the crates can be published");
+    Ok(())
+}
+
+fn slim_archives(
+    sh: &Shell,
+    python: &Path,
+    release: &Release,
+    host: &Path,
+    scratch: &Path,
+) -> Result<()> {
     for (platform, archive) in &release.slim {
         let folder = unpack(sh, archive, &scratch.join(format!("slim {}", platform.name)))?;
         let program = folder.join(platform.program());
         if platform.runner == Runner::Itself {
-            readme(sh, &python, &folder, &["--no-python", "--no-gradients"])?;
+            readme(sh, python, &folder, &["--no-python", "--no-gradients"])?;
             train_and_deploy(&|user| bare(user, &program), false)?;
         }
-        foreign::check(sh, platform, &program, &full.join("graphcam"))?;
+        foreign::check(sh, platform, &program, host)?;
     }
-    with_cargo(sh, &python, &full.join("firmware"), scratch)?;
-    crates::package(sh, scratch)?;
-    eprintln!("Every way of installing works, and the crates can be published");
     Ok(())
 }
 
@@ -68,8 +86,13 @@ fn full_archive(sh: &Shell, python: &Path, folder: &Path) -> Result<()> {
 }
 
 /// It says how to get the firmware, and does everything once that is done.
-fn with_cargo(sh: &Shell, python: &Path, firmware: &Path, scratch: &Path) -> Result<()> {
-    let [complete, without_torch] = crates::install(sh, scratch, &tools::link_libtorch(sh)?)?;
+fn from_cargo(
+    sh: &Shell,
+    python: &Path,
+    [complete, without_torch]: [PathBuf; 2],
+    firmware: &Path,
+    scratch: &Path,
+) -> Result<()> {
     sh.copy_file("models/ba2grid-gin3.gcam", scratch.join("m.gcam"))?;
     for (program, has_libtorch) in [(complete, true), (without_torch, false)] {
         for words in WITH_FIRMWARE {

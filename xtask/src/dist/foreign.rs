@@ -122,9 +122,10 @@ fn compare(sh: &Shell, foreign: Launcher<'_>, host: &Path) -> Result<usize> {
             }
         }
         // Fitting rests on the system's own mathematics, so these need only work.
-        for words in
-            ["train out/trees --arch gesn --hidden 4 --out gesn.gcam", "study gesn.toml --out study"]
-        {
+        for words in [
+            "train out/trees --arch gesn --hidden 4 --out gesn.gcam",
+            "study gesn.toml --out study",
+        ] {
             user.write_file("gesn.toml", "folds = 2\ndata = [{ source = 'out/trees' }]\ngrid = [{ arch = 'gesn', layers = 1, hidden = 4 }]")?;
             graphcam(&user)?.args(words.split(' ')).quiet().ignore_stdout().run()?;
         }

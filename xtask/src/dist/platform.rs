@@ -58,7 +58,7 @@ impl Platform {
             .args(["--target-dir", BUILDS])
             .env("CARGO_PROFILE_RELEASE_STRIP", "true");
         if self.target.contains("apple") {
-            let flags = format!("-Lframework={}", empty_frameworks(sh)?.display());
+            let flags = format!("-Lframework={0}\x1f-Lnative={0}", empty_sdk(sh)?.display());
             cargo = cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
         }
         cargo.run()?;
@@ -66,16 +66,25 @@ impl Platform {
     }
 }
 
-/// The crate for serial ports names two frameworks of Apple's SDK, with which it can list ports.
-/// graphcam lists none, so stubs without symbols do; the link would fail if it needed one.
-fn empty_frameworks(sh: &Shell) -> Result<PathBuf> {
-    let folder = sh.create_dir(format!("{BUILDS}/frameworks"))?;
-    for name in ["CoreFoundation", "IOKit"] {
+/// The crates for serial ports and for Ctrl-C name libraries of Apple's SDK, of which graphcam calls
+/// nothing. So stubs without symbols do; the link would fail if it needed one.
+fn empty_sdk(sh: &Shell) -> Result<PathBuf> {
+    let folder = sh.create_dir(format!("{BUILDS}/sdk"))?;
+    let framework = |name, version| {
+        let library =
+            format!("/System/Library/Frameworks/{name}.framework/Versions/{version}/{name}");
+        (format!("{name}.framework/{name}.tbd"), library)
+    };
+    for (file, library) in [
+        framework("CoreFoundation", "A"),
+        framework("Foundation", "C"),
+        framework("IOKit", "A"),
+        ("libobjc.tbd".into(), "/usr/lib/libobjc.A.dylib".into()),
+    ] {
         let stub = format!(
-            "--- !tapi-tbd\ntbd-version: 4\ntargets: [ arm64-macos ]\n\
-             install-name: '/System/Library/Frameworks/{name}.framework/Versions/A/{name}'\n...\n"
+            "--- !tapi-tbd\ntbd-version: 4\ntargets: [ arm64-macos ]\ninstall-name: '{library}'\n...\n"
         );
-        sh.write_file(folder.join(format!("{name}.framework/{name}.tbd")), stub)?;
+        sh.write_file(folder.join(file), stub)?;
     }
     Ok(folder)
 }

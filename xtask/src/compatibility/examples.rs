@@ -146,6 +146,8 @@ fn firmware(sh: &Shell) -> Result<()> {
 fn doc_examples(sh: &Shell) -> Result<()> {
     let (root, externs) = (sh.current_dir(), &externs(sh)?);
     let libtorch = tools::link_libtorch(sh)?.join("lib");
+    // For the examples of `runtime/src/model`, which the page holds one folder further up.
+    cmd!(sh, "cp -r {OLD}/runtime/testdata {OLD}/testdata").run()?;
     for folder in ["runtime", "runtime/protocol", "trainer"] {
         let _inside = sh.push_dir(format!("{OLD}/{folder}"));
         let comments = cmd!(sh, "grep -rh --include=*.rs -E '^ *//[/!]' src").read()?;

@@ -36,12 +36,13 @@ export function launch(name = "Chromium") {
 }
 
 /**
- * Runs the program, and gives what it prints.
+ * Runs the program, and gives what it prints. Only training waits for libtorch to load.
  * @param {string[]} words
  * @returns {string}
  */
 export function graphcam(...words) {
-  return execFileSync(repository("target/debug/graphcam"), words, {
+  const program = words[0] === "train" ? "graphcam" : "examples/graphcam-slim";
+  return execFileSync(repository(`target/debug/${program}`), words, {
     encoding: "utf8",
     stdio: "pipe",
   });

@@ -5,7 +5,16 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["VERSION", "Explanation", "Mismatch", "Model", "Part", "Shortcut", "featurize"]
+__all__ = [
+    "VERSION",
+    "Explanation",
+    "Mismatch",
+    "Model",
+    "Part",
+    "Shortcut",
+    "featurize",
+    "run_command",
+]
 
 VERSION: str
 

@@ -7,6 +7,7 @@ mod programs;
 pub mod random;
 pub mod reference;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -17,7 +18,7 @@ use graphcam::data::Dataset;
 #[macro_export]
 macro_rules! graphcam {
     ($($argument:expr),* $(,)?) => {
-        $crate::Run::of(std::process::Command::new(env!("CARGO_BIN_EXE_graphcam-under-test"))$(.arg(&$argument))*)
+        $crate::Run::graphcam(env!("CARGO_BIN_EXE_graphcam-under-test"), &[$(::std::ffi::OsStr::new(&$argument)),*])
     };
 }
 
@@ -33,6 +34,14 @@ pub struct Run {
 }
 
 impl Run {
+    /// Runs `complete`, or for a command that needs no libtorch the program in `GRAPHCAM_SLIM`,
+    /// if that is set. Most commands of the tests take less time than loading libtorch does.
+    pub fn graphcam(complete: &str, arguments: &[&OsStr]) -> Self {
+        let trains = arguments.iter().any(|&word| word == "train" || word == "study");
+        let slim = std::env::var_os("GRAPHCAM_SLIM").filter(|_| !trains);
+        Self::of(Command::new(slim.unwrap_or_else(|| complete.into())).args(arguments))
+    }
+
     /// Runs `command` to its end.
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().expect("the program starts");

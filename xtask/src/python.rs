@@ -11,6 +11,8 @@ const MANIFEST: [&str; 2] = ["--manifest-path", "python/Cargo.toml"];
 const WHEELS: &str = "target/wheels";
 /// Holds the wheel of the tests, and under `site` its contents.
 const TESTED: &str = "target/python/tested";
+/// The wheel's command line as a program of its own.
+pub const SLIM: &str = "target/debug/examples/graphcam-slim";
 
 /// The wheel must stay below this.
 const MOST_BYTES: u64 = 25_000_000;
@@ -49,6 +51,12 @@ pub fn build_for_tests(sh: &Shell) -> Result<()> {
     let python = tools::python_with_pyg(sh)?;
     let wheel = maturin(sh, "--profile dev --target-dir target", TESTED)?;
     unpack(sh, &python, &wheel, &format!("{TESTED}/site")).map(drop)
+}
+
+/// Builds [`SLIM`], and with it nearly all that the wheel of the tests is made of.
+pub fn build_slim_for_tests(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo build --locked --quiet {MANIFEST...} --target-dir target --examples")
+        .run()?)
 }
 
 fn maturin(sh: &Shell, options: &str, out: &str) -> Result<PathBuf> {

@@ -76,7 +76,7 @@ pub fn build(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Linters and checks. `build` has run, and target/debug/graphcam is built.
+/// Linters and checks. `build` has run, and target/debug/graphcam and the slim program are built.
 pub fn check(sh: &Shell) -> Result<()> {
     for folder in [CRATE, ENGINE] {
         cmd!(sh, "cargo fmt --all --check --manifest-path {folder}/Cargo.toml").run()?;

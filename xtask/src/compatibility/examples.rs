@@ -150,7 +150,9 @@ fn doc_examples(sh: &Shell) -> Result<()> {
     cmd!(sh, "cp -r {OLD}/runtime/testdata {OLD}/testdata").run()?;
     for folder in ["runtime", "runtime/protocol", "trainer"] {
         let _inside = sh.push_dir(format!("{OLD}/{folder}"));
-        let comments = cmd!(sh, "grep -rh --include=*.rs -E '^ *//[/!]' src").read()?;
+        // The views for nalgebra are behind a feature that the tests are built without.
+        let files = ["--include=*.rs", "--exclude=matrix_views.rs"];
+        let comments = cmd!(sh, "grep -rh {files...} -E '^ *//[/!]' src").read()?;
         let lines = comments.lines().map(|line| &line.trim_start()["///".len()..]);
         let page =
             Vec::from_iter(lines.map(|line| line.strip_prefix(' ').unwrap_or(line))).join("\n");

@@ -25,7 +25,7 @@ pub fn run(sh: &Shell) -> Result<()> {
         cmd!(sh, "cargo fmt --check --manifest-path {manifest}").run()?;
         cmd!(
             sh,
-            "cargo clippy --locked --manifest-path {manifest} --target-dir target -- -D warnings"
+            "cargo clippy --locked --lib --bins --examples --manifest-path {manifest} --target-dir target -- -D warnings"
         )
         // The workspace's, so that its dependencies are not checked again.
         .env("CARGO_PROFILE_DEV_OPT_LEVEL", "1")

@@ -16,6 +16,8 @@ pub enum Stage {
     BuildChips,
     /// Build the WebAssembly package and the explorer
     BuildWeb,
+    /// Build the program without libtorch, which the tests run where they do not train
+    BuildSlim,
     /// Build the wheel, as quickly as the program
     BuildWheel,
     /// `cargo test`, which includes the emulated chips
@@ -43,17 +45,17 @@ pub enum Stage {
 impl Stage {
     /// Also those that it needs through another.
     pub fn needs(self) -> &'static [Self] {
-        use Stage::{BuildChips, BuildHost, BuildWeb, BuildWheel};
+        use Stage::{BuildChips, BuildHost, BuildSlim, BuildWeb, BuildWheel};
         match self {
-            BuildHost | BuildChips | BuildWeb | Self::Interfaces | Self::Lint | Self::Aarch64 => {
-                &[]
-            }
-            BuildWheel => &[BuildChips, BuildWeb],
+            BuildHost | BuildChips | BuildWeb | BuildSlim => &[],
+            Self::Interfaces | Self::Lint | Self::Aarch64 => &[],
+            BuildWheel => &[BuildChips, BuildWeb, BuildSlim],
             Self::Slurm => &[BuildHost],
-            Self::Rust | Self::Browser | Self::Firmware | Self::Compatibility => {
-                &[BuildHost, BuildChips, BuildWeb]
+            Self::Firmware | Self::Compatibility => &[BuildHost, BuildChips, BuildWeb],
+            Self::Rust | Self::Browser => &[BuildHost, BuildChips, BuildWeb, BuildSlim],
+            Self::Python | Self::Manual => {
+                &[BuildHost, BuildChips, BuildWeb, BuildSlim, BuildWheel]
             }
-            Self::Python | Self::Manual => &[BuildHost, BuildChips, BuildWeb, BuildWheel],
         }
     }
 
@@ -69,8 +71,11 @@ impl Stage {
             }
             Self::BuildChips => firmware::build(sh).and_then(|()| firmware::require_c_tools(sh)),
             Self::BuildWeb => browser::build(sh),
+            Self::BuildSlim => python::build_slim_for_tests(sh),
             Self::BuildWheel => python::build_for_tests(sh),
-            Self::Rust => Ok(cmd!(sh, "cargo test --workspace --locked --no-fail-fast").run()?),
+            Self::Rust => Ok(cmd!(sh, "cargo test --workspace --locked --no-fail-fast")
+                .env("GRAPHCAM_SLIM", sh.current_dir().join(python::SLIM))
+                .run()?),
             Self::Interfaces => compatibility::check_interfaces(sh),
             Self::Browser => browser::check(sh),
             Self::Firmware => firmware::check(sh),

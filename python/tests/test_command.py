@@ -50,12 +50,9 @@ def test_train_says_how_to_get_gradient_training(tmp_path):
 
 def test_ctrl_c_ends_a_command_that_waits(tmp_path):
     os.mkfifo(pipe := tmp_path / "graphs.csv")
-
-    def as_in_a_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen([*COMMAND, "inspect", pipe], preexec_fn=as_in_a_terminal) as process:
-        # This returns once the command has opened the pipe.
-        with pipe.open("w"):
-            process.send_signal(signal.SIGINT)
-            assert process.wait(timeout=60) == -signal.SIGINT
+    # As in a terminal, even if the tests run where the signal is ignored.
+    command = ["env", "--default-signal=INT", *COMMAND, "inspect", pipe]
+    # Opening the pipe returns once the command has opened it too.
+    with subprocess.Popen(command) as process, pipe.open("w"):
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == -signal.SIGINT

@@ -37,7 +37,8 @@ def test_it_answers_as_the_program_does(words, program, root, monkeypatch):
 
 def test_it_brings_the_explorer_and_the_c_libraries(root, tmp_path):
     model = root / "models/ba2grid-gin3.gcam"
-    assert run("explore", model, "--out", tmp_path / "page.html").returncode == 0
+    page = ["--data", "ba2grid", "--out", tmp_path / "page.html"]
+    assert run("explore", model, *page).returncode == 0
     assert run("embed", model, "--format", "cmake", "--out", tmp_path / "model").returncode == 0
     assert list(tmp_path.glob("model/**/*.a"))
 

@@ -30,7 +30,9 @@ for (const { name, model: path, json, read_by: readers, host_needs: flags = [] }
     const file = join(folder, "graph.json");
     writeFileSync(file, json);
     const words = ["explain", repository(path), file, "--json", ...flags];
-    const host = spawnSync(repository("target/debug/examples/graphcam-slim"), words, { encoding: "utf8" });
+    const host = spawnSync(repository("target/debug/examples/graphcam-slim"), words, {
+      encoding: "utf8",
+    });
     assert.equal(host.status, readers === "neither" ? 2 : 0, host.stderr);
 
     const model = await Model.load(readFileSync(repository(path)));
